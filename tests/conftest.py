@@ -2,8 +2,9 @@ import fcntl
 import gc
 import os
 import shutil
+import sys
 from collections import Counter
-from contextlib import nullcontext
+from contextlib import closing, nullcontext
 
 import pytest
 from hypothesis import settings
@@ -11,10 +12,13 @@ from sqlalchemy import make_url
 
 from deskhand.app import App
 from deskhand.app.embeddings import embedder as build_embedder
+from deskhand.jobs.queue import JobQueue
 from deskhand.settings import Settings
 from deskhand.store.database import Database
+from support import forking
 from support.browser import chromium
 from support.command import deskhand
+from support.migrated import migrated_in, migrated_on
 from support.postgres import running_postgres
 
 SLOW_FIXTURES = {"sample_home", "samba", "start_analyst"}
@@ -27,6 +31,14 @@ for name in [name for name in os.environ if name.startswith(("DESKHAND_", "AZURE
     del os.environ[name]
 # A test that misses its static credential must fail, and not go looking for a managed identity.
 os.environ["AZURE_TOKEN_CREDENTIALS"] = "EnvironmentCredential"
+
+
+def pytest_configure(config):
+    """With several workers, they share the warm servers, and their own apps fork there too."""
+    if "PYTEST_XDIST_WORKER" in os.environ:
+        sys.executable = forking.python()
+    elif config.getoption("numprocesses"):
+        forking.started()
 
 
 @pytest.hookimpl(wrapper=True)
@@ -104,10 +116,9 @@ def sample_on_postgres(sample_home, postgres, tmp_path_factory):
 @pytest.fixture(params=["sqlite", "postgres"])
 def database(request, tmp_path):
     if request.param == "sqlite":
-        database = Database(tmp_path / "deskhand.db")
+        database = Database(migrated_in(tmp_path))
     else:
-        database = Database(make_url(request.getfixturevalue("postgres").new_database()))
-    database.migrate()
+        database = Database(make_url(migrated_on(request.getfixturevalue("postgres"))))
     yield database
     database.close()
 
@@ -126,6 +137,8 @@ def sample_home(tmp_path_factory, pytestconfig):
             shutil.rmtree(home / "cache", ignore_errors=True)
             (home / "cache").symlink_to(pytestconfig.cache.mkdir("trained"))
             deskhand(home, "doctor")
+            with closing(Database(home / "deskhand.db")) as database:
+                JobQueue(database).prepare()
             built.touch()
     return home
 

@@ -8,10 +8,11 @@ import httpx2
 import pytest
 
 from deskhand.analyst.tokens import sign
-from deskhand.connectors.http import public_authorities
+from deskhand.core.authorities import public_authorities
 from deskhand.core.people import Person
 from support import command
 from support.forked import Forked
+from support.forking import COLD_CHILDREN
 
 
 @dataclass(frozen=True)
@@ -89,13 +90,14 @@ def _tool(arguments):
 @pytest.fixture(scope="session")
 def start_analyst(tmp_path_factory):
     @contextmanager
-    def start(settings=""):
+    def start(settings="", *, real_engines=False):
         home = tmp_path_factory.mktemp("analyst")
         for folder in ("data", "temp"):
             (home / folder).mkdir()
         (home / "deskhand.toml").write_text(settings)
         arguments = ("analyst", "serve", "--port", 0, "--exit-with-stdin")
-        process = command.start(home, *arguments, environment={"TMPDIR": str(home / "temp")})
+        environment = {"TMPDIR": str(home / "temp"), COLD_CHILDREN: "1" * real_engines}
+        process = command.start(home, *arguments, environment=environment)
         headers = {"Accept": "application/json, text/event-stream"}
         options = {"timeout": 150, "trust_env": False, "verify": public_authorities()}
         try:
@@ -109,7 +111,7 @@ def start_analyst(tmp_path_factory):
 
 @pytest.fixture(scope="session")
 def shared_analyst(start_analyst):
-    with start_analyst("[analyst]\ntimeout_seconds = 120") as analyst:
+    with start_analyst("[analyst]\ntimeout_seconds = 120", real_engines=True) as analyst:
         yield analyst
 
 

@@ -17,7 +17,7 @@ ON_LINUX = pytest.mark.skipif(sys.platform != "linux", reason="needs Linux's pro
 @pytest.fixture(scope="module")
 def strict(start_analyst):
     settings = "[analyst]\nmax_rows = 50\ntimeout_seconds = 2"
-    with start_analyst(settings) as analyst:
+    with start_analyst(settings, real_engines=True) as analyst:
         analyst.sqlite("db", "CREATE TABLE t (n)")
         yield analyst
 
@@ -67,7 +67,9 @@ async def test_a_query_ends_when_its_client_leaves(analyst):
 
 @ON_LINUX
 def test_memory_is_capped(start_analyst):
-    with start_analyst("[analyst]\nmemory_mb = 128\ntimeout_seconds = 120") as analyst:
+    with start_analyst(
+        "[analyst]\nmemory_mb = 128\ntimeout_seconds = 120", real_engines=True
+    ) as analyst:
         analyst.sqlite("db", "CREATE TABLE t (n)")
         for query, source in [
             ("SELECT length(repeat('x', 4000000000))", {}),

@@ -4,6 +4,7 @@ import pytest
 
 from deskhand.app import App
 from deskhand.settings import Settings
+from support.migrated import migrated_in
 from support.samba import running_samba
 
 
@@ -13,6 +14,7 @@ async def app_with(tmp_path):
     async with AsyncExitStack() as apps:
 
         def build(**sections):
+            migrated_in(tmp_path)
             app = App(Settings(home=tmp_path, **sections))
             apps.push_async_exit(app)
             return app

@@ -16,10 +16,12 @@ from deskhand.core.errors import ConflictError, RefusedError, UnavailableError
 from deskhand.core.later import Job
 from deskhand.settings import Settings
 from support.loopback import wait_until
+from support.migrated import migrated_in
 
 
 @asynccontextmanager
 async def working(home, *jobs, **settings):
+    migrated_in(home)
     async with App(Settings(home=home, jobs=settings)) as app:
         await start_worker(app, jobs)
         yield app

@@ -10,6 +10,7 @@ from deskhand.core.people import Person
 from deskhand.knowledge.query import Query
 from deskhand.settings import Settings
 from support.documents import write
+from support.migrated import migrated_in
 
 
 class Shelf:
@@ -53,6 +54,7 @@ def open_shelf(tmp_path, embedder, reader):
     apps = []
 
     def open_with(searching_with=None, **settings):
+        migrated_in(tmp_path / "home")
         app = App(Settings.model_validate({"home": tmp_path / "home"} | settings))
         if "embeddings" not in settings:
             app.parts[local_embedder] = embedder  # Loaded once for all the tests.

@@ -25,6 +25,7 @@ from deskhand.settings import Settings
 from deskhand.store.mcp_switches import ask_refresh
 from support.loopback import free_port, serving, wait_until
 from support.mcp_peers import Network, everything_command
+from support.migrated import migrated_in
 
 
 class Connected:
@@ -44,6 +45,7 @@ class Connected:
 @asynccontextmanager
 async def connected(home, servers, wait_for=None, **settings):
     values = {"servers": servers, "health_seconds": 600} | settings
+    migrated_in(home)
     async with App(Settings(home=home, mcp=values)) as app:
         await mcp.pool(app).start()
         await mcp.pool(app).settled(wait_for or servers)

@@ -8,6 +8,7 @@ from deskhand.core.facts import Fact
 from deskhand.core.people import Person
 from deskhand.desk.people.memory import Memory, lasting
 from deskhand.store.database import Database
+from support.migrated import migrated_in
 from support.reading import first, readers
 
 ANN, BOB = Person("1", "ann@example.com", "Ann"), Person("2", "bob@example.com", "Bob")
@@ -21,8 +22,7 @@ def reader(sample_home, tmp_path_factory):
 
 @pytest.fixture
 def memory(reader, tmp_path):
-    database = Database(tmp_path / "deskhand.db")
-    database.migrate()
+    database = Database(migrated_in(tmp_path))
     yield Memory(database, reader.training.train().facts.stated_in, max_facts=5)
     database.close()
 

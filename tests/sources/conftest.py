@@ -1,5 +1,4 @@
 import asyncio
-import shutil
 from contextlib import ExitStack
 from zlib import crc32
 
@@ -15,6 +14,7 @@ from deskhand.knowledge.query import Query
 from deskhand.knowledge.words import names_of
 from deskhand.settings import Settings
 from deskhand.store import knowledge as store
+from support.migrated import migrated_in
 
 
 class WordEmbedder:
@@ -71,19 +71,10 @@ class Desk:
             )
 
 
-@pytest.fixture(scope="package")
-def empty_database(tmp_path_factory):
-    app = App(Settings(home=tmp_path_factory.mktemp("empty")))
-    file = database(app).name
-    asyncio.run(app.closing.aclose())
-    return file
-
-
 @pytest.fixture
-def open_desk(tmp_path, empty_database):
+def open_desk(tmp_path):
     desks, home = [], tmp_path / "home"
-    home.mkdir()
-    shutil.copy(empty_database, home)
+    migrated_in(home)
 
     def open_with(far=None, more=None, sources=None, **own):
         sources = ({"kb": far.settings() | own} if far else {}) | (sources or {})

@@ -17,6 +17,7 @@ from deskhand.desk.agents.turn import DeskTurn
 from deskhand.settings import Settings
 from deskhand.store.turns import TurnRecord
 from support.foundry_project import sign_in_statically
+from support.migrated import migrated_in
 
 COPILOT_CLI = Path(__file__).parents[1] / "backends" / "node_modules" / ".bin" / "copilot"
 
@@ -73,5 +74,6 @@ class Bench:
 @asynccontextmanager
 async def bench_for(home, url, *, agent=None, prompt=None, unavailable=(), **model):
     model = {"base_url": url, "name": "scripted"} | model if url else {}
+    migrated_in(home)
     async with App(Settings(home=home, model=model, agents={"helper": agent or {}})) as app:
         yield Bench(app, prompt, list(unavailable))

@@ -3,30 +3,22 @@
 The process is forked from a warm server, unless a test asks for a `cold` start.
 """
 
-import atexit
 import json
 import os
-import shlex
-import shutil
-import socket
 import subprocess
 import sys
-import tempfile
-from functools import cache
 from pathlib import Path
 
-from support import forked
+from support import forked, forking
 
 # Python or a library reads these as it starts, so a fork would miss a change.
 READ_AT_START = ("PYTHON", "LANG", "LC_", "HF_", "XDG_", "HOME")
 LOADED_CODE = ("deskhand", "sitecustomize.py")
-# As it was before any test changed it.
-SERVER_ENVIRONMENT = dict(os.environ)
 
 
 def command_line(home, *arguments):
     """The real command, which starts cold."""
-    return [sys.executable, "-m", "deskhand", *_arguments(home, arguments)]
+    return [forking.PYTHON, "-m", "deskhand", *_arguments(home, arguments)]
 
 
 def deskhand(home, *arguments, stdin="", exit_code=0, environment=None, cold=False):
@@ -34,7 +26,7 @@ def deskhand(home, *arguments, stdin="", exit_code=0, environment=None, cold=Fal
     if cold or _needs_cold_start(environment):
         command = command_line(home, *arguments)
     else:
-        command = [*_forking(_warm_server()), *_arguments(home, arguments)]
+        command = [*forking.client(), *_arguments(home, arguments)]
     done = subprocess.run(
         command, input=stdin, capture_output=True, encoding="utf-8", env=environment
     )
@@ -52,7 +44,9 @@ def start(home, *arguments, stderr=sys.__stderr__, environment=None, cold=False)
         process = subprocess.Popen(command_line(home, *arguments), env=environment, **streams)
     else:
         streams = [its_input, its_output, stderr.fileno()]
-        process = forked.Forked(_warm_server(), _arguments(home, arguments), environment, streams)
+        process = forked.Forked(
+            forking.address(), _arguments(home, arguments), environment, streams
+        )
     os.close(its_input)
     os.close(its_output)
     process.stdin, process.stdout = os.fdopen(to_it, "w"), os.fdopen(from_it)
@@ -74,41 +68,10 @@ def _read_at_start(environment):
 
 
 def _needs_cold_start(environment):
-    added = _python_path(environment) - _python_path(SERVER_ENVIRONMENT)
+    added = _python_path(environment) - _python_path(forking.ENVIRONMENT)
     has_other_code = any(Path(folder, name).exists() for folder in added for name in LOADED_CODE)
-    return has_other_code or _read_at_start(environment) != _read_at_start(SERVER_ENVIRONMENT)
+    return has_other_code or _read_at_start(environment) != _read_at_start(forking.ENVIRONMENT)
 
 
 def _python_path(environment):
     return set(filter(None, environment.get("PYTHONPATH", "").split(os.pathsep)))
-
-
-def _forking(address):
-    return [sys.executable, "-I", "-S", forked.__file__, address]
-
-
-@cache
-def _warm_server():
-    """Its address. Commands queue there while it warms up."""
-    folder = Path(tempfile.mkdtemp(prefix="deskhand-warm-"))
-    atexit.register(shutil.rmtree, folder, ignore_errors=True)
-    address, python = str(folder / "socket"), folder / "python"
-    python.write_text(
-        "#!/bin/sh\n"
-        f'[ "$1 $2 $3" = "-P -m deskhand" ] || exec {shlex.quote(sys.executable)} "$@"\n'
-        f'shift 3; exec {shlex.join(_forking(address))} "$@"\n'
-    )
-    python.chmod(0o700)
-    with socket.socket(socket.AF_UNIX, socket.SOCK_SEQPACKET) as listener:
-        listener.bind(address)
-        listener.listen()
-        script = Path(__file__).with_name("warm_server.py")
-        server = subprocess.Popen(
-            [sys.executable, "-P", script, str(listener.fileno()), python],
-            env=SERVER_ENVIRONMENT,
-            stdin=subprocess.PIPE,
-            stdout=subprocess.PIPE,  # Or each fork would take its output for a seekable file.
-            pass_fds=[listener.fileno()],
-        )
-    atexit.register(server.__exit__, None, None, None)  # Closes its input, and waits.
-    return address

@@ -16,6 +16,7 @@ from deskhand.core.people import Caller
 from deskhand.core.tool import ToolContext
 from deskhand.settings.load import load_settings
 from deskhand.store import actions
+from support.migrated import migrated_on
 from support.redis_server import running_redis
 from support.running_desk import EMPLOYEE, copy_of
 
@@ -114,7 +115,7 @@ async def local_desk(request, store, settings="", *, alone=False):
         (home / "deskhand.toml").touch()
     with ExitStack() as servers:
         if store == "postgres":
-            database = request.getfixturevalue("postgres").new_database()
+            database = migrated_on(request.getfixturevalue("postgres"))
             settings += f'\n[storage]\nurl = "{database}"'
         elif store == "redis":
             settings += f'\n[storage]\nredis_url = "{servers.enter_context(running_redis())}"'

@@ -7,6 +7,7 @@ from deskhand.app import App
 from deskhand.app.understanding import reader
 from deskhand.settings import Settings
 from deskhand.settings.load import load_settings
+from support.migrated import migrated_in
 from support.running_desk import copy_of
 
 
@@ -17,6 +18,7 @@ def readers(sample_home, home):
     with ExitStack() as apps:
 
         def build(**settings):
+            migrated_in(home)
             app = App(Settings(home=home, accounts=accounts, **settings))
             apps.callback(lambda: asyncio.run(app.closing.aclose()))
             return reader(app)

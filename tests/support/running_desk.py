@@ -10,7 +10,7 @@ from datetime import timedelta
 import httpx2
 from sqlalchemy import make_url
 
-from deskhand.connectors.http import public_authorities
+from deskhand.core.authorities import public_authorities
 from deskhand.store import tokens
 from deskhand.store.database import Database
 from support.command import deskhand, start

@@ -1,4 +1,4 @@
-"""Imports Deskhand once, and forks a process for each command that a test runs.
+"""Imports Deskhand once, and forks a process for each command or engine that a test runs.
 
 Importing is most of what a start costs. A fork is still a process of its own, with its own
 environment, streams, signals and exit code. The server ends when its input closes.
@@ -7,6 +7,7 @@ environment, streams, signals and exit code. The server ends when its input clos
 import atexit
 import gc
 import json
+import multiprocessing
 import os
 import pkgutil
 import select
@@ -19,6 +20,7 @@ import time
 import traceback
 from contextlib import suppress
 from importlib import import_module
+from pathlib import Path
 
 # What the app imports only once it is needed, and most commands do need.
 LATE_IMPORTS = (
@@ -26,14 +28,18 @@ LATE_IMPORTS = (
     "bs4",
     "dbos",
     "deskhand.analyst.http_server",
+    "deskhand.channels.slack.client",
+    "deskhand.channels.teams.client",
     "httpcore2",
     "huggingface_hub.file_download",
     "mcp.client.streamable_http",
     "onnxruntime",
     "openai.resources.chat",
     "psycopg",
+    "rapidocr.main",
     "rich.markdown",
     "scipy.linalg",
+    "scipy.sparse",
     "sqlalchemy.dialects.postgresql",
     "sqlalchemy.dialects.sqlite",
     "tokenizers",
@@ -42,6 +48,7 @@ LATE_IMPORTS = (
 # These read the package's own files, and keep the result.
 LATE_READINGS = (
     "deskhand.agents.data.words:roles",
+    "deskhand.core.authorities:public_authorities",
     "deskhand.models.language_id:_identifier",
     "deskhand.understanding.cache:_built_in",
     "deskhand.understanding.facts:fact_examples",
@@ -49,8 +56,7 @@ LATE_READINGS = (
 )
 
 
-def warm_up():
-    gc.set_threshold(10_000)
+def warm_up_commands():
     for package in map(import_module, ("deskhand.cli", "deskhand.app")):
         for module in pkgutil.walk_packages(package.__path__, f"{package.__name__}."):
             import_module(module.name)
@@ -61,7 +67,37 @@ def warm_up():
     sentences = import_module("deskhand.core.sentences")
     for code in sentences.BUILT_IN:
         sentences.catalogue(code)
+    # A download leaves threads behind, so a child fetches what is missing.
+    fetching = multiprocessing.get_context("fork").Process(target=load_models)
+    fetching.start()
+    fetching.join()
+    if not fetching.exitcode:
+        load_models()
+
+
+def load_models():
+    from deskhand.app import App, embeddings
+    from deskhand.settings import Settings
+
+    app = App(Settings(home=Path(__file__).parent))
+    embeddings.embedder(app).embed(["hello"])
+    embeddings.cross_encoder(app).score("hello", "hello")
+
+
+def warm_up_engines():
+    for name in ("worker", "guard", "files.reader", "databases.sqlite"):
+        import_module(f"deskhand.analyst.{name}")
+    with import_module("duckdb").connect() as engine:
+        engine.execute("SELECT now()").fetchall()
+    import_module("sqlglot").parse("SELECT 1", "duckdb")
+
+
+def warm_up(module):
+    gc.set_threshold(10_000)
+    warm_up_commands() if module == "deskhand" else warm_up_engines()
     import_module("deskhand.core.text").decoded("Loads the détection’s tables.".encode())
+    for thread in set(threading.enumerate()) - {threading.main_thread()}:
+        thread.join(10)
     assert threading.active_count() == 1, "An import started a thread, which a fork would lose."
     # Or each fork's first full collection would copy every page.
     gc.freeze()
@@ -129,7 +165,10 @@ def run_command():
     """Ends as Python does, but for freeing every object, which takes longer than most commands."""
     code = 0
     try:
-        import_module("deskhand.cli").main()
+        if MODULE == "deskhand":
+            import_module("deskhand.cli").main()
+        else:
+            import_module(MODULE).main(int(sys.argv[1]))
     except SystemExit as ending:
         code = ending.code or 0
         if not isinstance(code, int):
@@ -146,9 +185,10 @@ def run_command():
 
 
 if __name__ == "__main__":
+    MODULE, descriptor, python = sys.argv[1:]
     inherited = set(os.environ.items())
-    warm_up()
+    warm_up(MODULE)
     SET_BY_IMPORTS = dict(set(os.environ.items()) - inherited)
-    # So that the analyst, which a desk starts, is forked too.
-    sys.executable = sys.argv[2]
-    serve(socket.socket(fileno=int(sys.argv[1])))
+    # So that the analyst and its engines are forked too.
+    sys.executable = python
+    serve(socket.socket(fileno=int(descriptor)))

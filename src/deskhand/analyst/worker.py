@@ -77,7 +77,7 @@ def _cap_memory(memory_mb: int) -> None:
     if sys.platform == "linux":
         import resource
 
-        interpreter_and_stacks_mb = 512 + 32 * (os.cpu_count() or 1)
+        interpreter_and_stacks_mb = 512 + 56 * (os.cpu_count() or 1)
         most = (memory_mb + interpreter_and_stacks_mb) * 2**20
         resource.setrlimit(resource.RLIMIT_DATA, (most, most))
 

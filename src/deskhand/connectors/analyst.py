@@ -6,7 +6,7 @@ from typing import Any
 
 import httpx2
 
-from deskhand.connectors.http import public_authorities
+from deskhand.core.authorities import public_authorities
 from deskhand.core.errors import InvalidInputError, UnavailableError
 from deskhand.core.people import Caller
 from deskhand.core.retries import Patience, TryAgainError

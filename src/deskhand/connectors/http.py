@@ -1,14 +1,13 @@
 """Calls to an outside system over HTTP, where a write is never sent twice."""
 
 import asyncio
-import ssl
 import time
 from base64 import b64encode
 from collections import deque
 from collections.abc import AsyncIterator, Awaitable, Callable, Mapping
 from contextlib import asynccontextmanager
 from dataclasses import dataclass, field
-from functools import cache, cached_property
+from functools import cached_property
 from typing import Any, TypeVar
 
 import httpx2
@@ -19,6 +18,7 @@ from deskhand.connectors.faults import (
     unclear,
     unreachable,
 )
+from deskhand.core.authorities import public_authorities
 from deskhand.core.download import Download, download
 from deskhand.core.retries import Patience, TryAgainError, asked_wait
 from deskhand.settings.connection import Connection
@@ -223,9 +223,3 @@ def _json_object(response: httpx2.Response) -> Json | None:
     except ValueError:
         return None
     return body if isinstance(body, dict) else None
-
-
-@cache
-def public_authorities() -> ssl.SSLContext:
-    """Loading them costs more than most requests. It is shared, so never add to it."""
-    return httpx2.create_ssl_context()

@@ -3,7 +3,7 @@
 DBOS is slow to import, so a command that queues nothing never imports it.
 """
 
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from contextlib import suppress
 from datetime import timedelta
 from functools import cached_property
@@ -15,6 +15,7 @@ from sqlalchemy import Connection
 from deskhand.core.later import Payload
 from deskhand.store import workers
 from deskhand.store.database import Database
+from deskhand.store.history import StoreConnection
 
 if TYPE_CHECKING:
     from dbos import DBOSClient, EnqueueOptions
@@ -30,6 +31,8 @@ WORKFLOW = "run_job"
 class JobQueue:
     def __init__(self, database: Database) -> None:
         self._database = database
+        self.wake: Callable[[], None] = lambda: None
+        """Set by this process's worker. Those of other processes find a job when they next look."""
 
     def prepare(self) -> None:
         """Create or upgrade the tables of DBOS. It writes, so call it outside any transaction."""
@@ -67,7 +70,7 @@ class JobQueue:
         options = _options()
         if delay and delay > timedelta(0):
             options["delay_seconds"] = delay.total_seconds()
-        self.client.enqueue_in_transaction(connection, options, job, payload, attempt)
+        self._put(connection, options, job, payload, attempt)
 
     def is_busy(self) -> bool:
         """Whether a job is running, or is due to."""
@@ -92,7 +95,12 @@ class JobQueue:
         options = _options()
         options.update({"workflow_id": f"{job}@{due}", "deduplication_id": job})
         with suppress(error.DBOSQueueDeduplicatedError), self._database.writing() as connection:
-            self.client.enqueue_in_transaction(connection, options, job, {}, 1)
+            self._put(connection, options, job, {}, 1)
+
+    def _put(self, connection: Connection, options: "EnqueueOptions", *arguments: object) -> None:
+        self.client.enqueue_in_transaction(connection, options, *arguments)
+        if isinstance(connection, StoreConnection) and "delay_seconds" not in options:
+            connection.afterwards.append(self.wake)
 
 
 def _options() -> "EnqueueOptions":

@@ -5,10 +5,10 @@ import threading
 import time
 import uuid
 from collections.abc import Sequence
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from datetime import timedelta
 
-from dbos import DBOS, DBOSConfig, DBOSPortableJSONSerializer
+from dbos import DBOS, DBOSConfig, DBOSPortableJSONSerializer, error
 
 from deskhand.core.errors import ConflictError
 from deskhand.core.later import Job, Payload
@@ -18,7 +18,11 @@ from deskhand.jobs.upkeep import Upkeep, clean_up_job
 from deskhand.settings.jobs import JobsSettings
 from deskhand.store.database import Database
 
-POLL_SECONDS = 0.1
+POLL_SECONDS = 0.5
+"""How soon it finds a job that another process has queued, or that was put off."""
+_RECORDING_SECONDS = 0.02
+"""A job's place is free only once DBOS has recorded its end."""
+_LISTENING_SECONDS = 0.1
 GRACE_SECONDS = 2
 """How long running jobs get to finish when the worker stops."""
 MAX_RECOVERIES = 30
@@ -70,7 +74,7 @@ class Worker:
                 "enable_otlp": False,
                 "log_level": "WARNING",
                 # Shutting down waits for one such sleep.
-                "notification_listener_polling_interval_sec": POLL_SECONDS,
+                "notification_listener_polling_interval_sec": _LISTENING_SECONDS,
             }
         )
         self._undo.callback(DBOS.destroy, destroy_registry=True)
@@ -82,8 +86,10 @@ class Worker:
             except Interrupted:
                 self._interrupted.add(DBOS.workflow_id)
                 raise
+            threading.Timer(_RECORDING_SECONDS, _wake).start()
 
         DBOS.launch()
+        self._queue.wake = _wake
         self._undo.callback(self._wait_for_records)
         self._upkeep.start()
         self._undo.callback(self._upkeep.stop)
@@ -106,3 +112,8 @@ class Worker:
             if all(record.workflow_id in self._interrupted for record in mine):
                 return
             time.sleep(0.02)
+
+
+def _wake() -> None:
+    with suppress(error.DBOSException):  # It has stopped.
+        DBOS.wake_queue(QUEUE)

@@ -10,7 +10,7 @@ from deskhand.core.errors import SettingsError
 from deskhand.core.health import Finding
 from deskhand.models.model_files import SAFETENSORS, ModelFiles
 from deskhand.models.prepared import Prepared
-from deskhand.models.tokens import tokenizer_in
+from deskhand.models.runtime import session_in, tokenizer_in
 
 log = logging.getLogger(__name__)
 
@@ -65,16 +65,10 @@ class CrossEncoder:
 
 class _Model:
     def __init__(self, files: ModelFiles) -> None:
-        import onnxruntime
-
         self._tokenizer = tokenizer_in(files.first("tokenizer.json"))
         # RoBERTa has no types of token, and parts a pair with a second separator.
         self._has_types = json.loads(files.first("config.json").read_bytes())["type_vocab_size"] > 1
-        options = onnxruntime.SessionOptions()
-        options.intra_op_num_threads = 1
-        self._session = onnxruntime.InferenceSession(
-            files.converted(scores=True), options, providers=["CPUExecutionProvider"]
-        )
+        self._session = session_in(files.converted(scores=True))
 
     def score(self, question: str, passage: str) -> float:
         start, *asked, end = self._ids(question)

@@ -89,12 +89,14 @@ class Endpoint:
     def _new_client(self) -> "AsyncOpenAI":
         import openai
 
-        settings = self.settings
+        from deskhand.core.authorities import public_authorities
+
+        settings, http = self.settings, openai.DefaultAsyncHttpxClient(verify=public_authorities())
         timeout = openai.Timeout(settings.timeout_seconds, connect=CONNECT_SECONDS)
         if not settings.api_version:
             key = self.token if settings.entra else self.key
             return openai.AsyncOpenAI(
-                base_url=self.url, api_key=key, timeout=timeout, max_retries=1
+                base_url=self.url, api_key=key, timeout=timeout, max_retries=1, http_client=http
             )
         return openai.AsyncAzureOpenAI(
             azure_endpoint=self.root,
@@ -103,6 +105,7 @@ class Endpoint:
             azure_ad_token_provider=self.token if settings.entra else None,
             timeout=timeout,
             max_retries=1,
+            http_client=http,
         )
 
 

@@ -12,12 +12,12 @@ import numpy as np
 
 from deskhand.core.embedding import Vectors
 from deskhand.models.model_files import SAFETENSORS, ModelFiles
-from deskhand.models.tokens import tokenizer_in
+from deskhand.models.runtime import session_in, tokenizer_in
 
 MAX_TOKENS = 256
 # Far more than MAX_TOKENS can hold. It spares the tokenizer the rest of a long text.
 _MAX_CHARS = 4000
-_WORTH_THREADS = 16
+_WORTH_THREADS, _MOST_THREADS = 16, 8
 _TOKENS_OF_A_WORD = 3
 _TOKENIZER = "tokenizer.json"
 _WEIGHTS = ("onnx/model_quantized.onnx", "onnx/model.onnx", "model_quantized.onnx", "model.onnx")
@@ -48,7 +48,7 @@ class LocalEmbedder:
         if len(texts) < _WORTH_THREADS:
             return np.array([self._recent(text[:_MAX_CHARS]) for text in texts], dtype=np.float32)
         embed_one = self._loaded().embed
-        with ThreadPoolExecutor(min(8, os.cpu_count() or 1)) as threads:
+        with ThreadPoolExecutor(min(_MOST_THREADS, os.cpu_count() or 1)) as threads:
             return np.array(list(threads.map(embed_one, texts)), dtype=np.float32)
 
     def embed_words(self, words: Sequence[str]) -> Vectors:
@@ -72,19 +72,15 @@ class LocalEmbedder:
 
 class _Model:
     def __init__(self, tokenizer_file: Path, weights_file: Path) -> None:
-        import onnxruntime
-
         self._tokenizer = tokenizer_in(tokenizer_file)
-        options = onnxruntime.SessionOptions()
-        options.intra_op_num_threads = 1
-        self._session = onnxruntime.InferenceSession(
-            weights_file, options, providers=["CPUExecutionProvider"]
-        )
+        self._session = session_in(weights_file)
         self._inputs = [wanted.name for wanted in self._session.get_inputs()]
+        # A text and its words mostly come to the same tokens, and are asked for in turn.
+        self._token_vectors = lru_cache(maxsize=_MOST_THREADS)(self._run)
 
     def embed(self, text: str) -> Vectors:
         *tokens, closing = self._tokenizer.encode(_valid(text)).ids
-        mean: Vectors = self._token_vectors([*tokens[: MAX_TOKENS - 1], closing]).mean(axis=0)
+        mean: Vectors = self._token_vectors((*tokens[: MAX_TOKENS - 1], closing)).mean(axis=0)
         return mean / np.linalg.norm(mean)
 
     def embed_words(self, words: Sequence[str]) -> Vectors:
@@ -92,13 +88,13 @@ class _Model:
         *opening, closing = self._tokenizer.encode("").ids
         # A sign that the model doesn't know has no token, yet needs its row.
         pieces = [word.ids[:_TOKENS_OF_A_WORD] or [closing] for word in encoded]
-        tokens = self._token_vectors([*opening, *chain(*pieces), closing])[:-1]
+        tokens = self._token_vectors((*opening, *chain(*pieces), closing))[:-1]
         starts = np.cumsum([len(opening), *map(len, pieces[:-1])])
         sums: Vectors = np.add.reduceat(tokens, starts)
         sums /= np.linalg.norm(sums, axis=1, keepdims=True)
         return sums
 
-    def _token_vectors(self, tokens: Sequence[int]) -> Vectors:
+    def _run(self, tokens: tuple[int, ...]) -> Vectors:
         ids = np.array([tokens], dtype=np.int64)
         known = {
             "input_ids": ids,

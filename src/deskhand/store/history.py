@@ -5,7 +5,7 @@ next message takes the same number and overwrites them. So no row points at word
 """
 
 import json
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any, Protocol
 
@@ -37,6 +37,13 @@ class StoreConnection(Connection):
     def __init__(self, engine: Engine, history: History) -> None:
         super().__init__(engine)
         self.history = history
+        self.afterwards: list[Callable[[], None]] = []
+        """Called when it is closed, by when others can see what it has written."""
+
+    def close(self) -> None:
+        super().close()
+        while self.afterwards:
+            self.afterwards.pop()()
 
 
 def history_of(connection: Connection) -> History:

@@ -41,6 +41,7 @@ class Cache:
         self.across_languages = glossary is not None
         """What is learnt will be used in other languages, so English wording doesn't count."""
         self.folder = folder
+        self._ahead: dict[str, Vectors] = {}
 
     def worded(self, texts: Sequence[str]) -> list[str]:
         """The examples, with a blank for each whose wording doesn't count."""
@@ -57,9 +58,13 @@ class Cache:
             known.update(zip(built_in, self._kept_vectors(list(built_in)), strict=True))
         if new := [text for text in dict.fromkeys(new) if text not in known]:
             is_few = len(new) < _WORTH_A_FILE
-            vectors = self.embedder.embed(new) if is_few else self._embedded(new)
+            vectors = self._embed(new) if is_few else self.array(new, lambda: self._embed(new))
             known.update(zip(new, vectors, strict=True))
         return np.array([known[text] for text in texts])
+
+    def embed_ahead(self, text: str) -> None:
+        """For `vectors`. Just after the text's words were embedded, it costs next to nothing."""
+        self._ahead[text] = self.embedder.embed([text])[0]
 
     def array(self, made_from: object, compute: Callable[[], Array]) -> Array:
         """A missing or damaged file is computed and written again."""
@@ -77,7 +82,7 @@ class Cache:
             kept = dict(zip(stored["key"].tolist(), stored["vector"], strict=True))
         keys = {_digest(text).encode(): text for text in texts}
         if new := [key for key in keys if key not in kept]:
-            kept.update(zip(new, self.embedder.embed([keys[key] for key in new]), strict=True))
+            kept.update(zip(new, self._embed([keys[key] for key in new]), strict=True))
             layout = [("key", "S32"), ("vector", np.float32, len(kept[new[0]]))]
             _save(path, np.array([(key, kept[key]) for key in keys], dtype=layout))
         return np.array([kept[key] for key in keys])
@@ -86,8 +91,11 @@ class Cache:
         key = json.dumps([_VERSION, self.embedder.name, made_from])
         return self.folder / f"{_digest(key)}.npy"
 
-    def _embedded(self, texts: Sequence[str]) -> Vectors:
-        return self.array(texts, lambda: self.embedder.embed(texts))
+    def _embed(self, texts: Sequence[str]) -> Vectors:
+        found = {text: self._ahead.pop(text) for text in texts if text in self._ahead}
+        if new := [text for text in texts if text not in found]:
+            found.update(zip(new, self.embedder.embed(new), strict=True))
+        return np.array([found[text] for text in texts])
 
 
 @cache

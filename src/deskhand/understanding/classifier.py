@@ -84,8 +84,9 @@ class Classifier:
         for first in range(parts):
             rows = slice(first, None, parts)
             kernel = self._by_meaning(self._vectors[rows] @ self._vectors[rows].T)
-            for row, text in zip(kernel, texts[rows], strict=True):
-                row += self._by_wording(text)[rows] if text else 0
+            is_worded = np.array(list(map(bool, texts[rows])))
+            for index, share in self._indexes:
+                index.add_likeness_among(rows, share * is_worded, kernel)
             kernel[np.diag_indices(len(kernel))] += _RIDGE
             factors = cho_factor(kernel.T, overwrite_a=True)  # Transposed, it needs no copy.
             weights[rows] = cho_solve(factors, targets[rows]) / parts

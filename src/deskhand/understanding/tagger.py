@@ -107,7 +107,7 @@ class Tagger:
         common = ["", *(word for word, _ in counts.most_common(_COMMON_WORDS))]
         common = [word for word in common if not (cache.across_languages and word.isalpha())]
         self._common = {word: position for position, word in enumerate(common)}
-        self._weights = cache.array(groups, lambda: self._fit(groups))
+        self._weights = cache.array(groups, lambda: self._fit(groups, cache))
         self.tags = lru_cache(maxsize=64)(self._tags)
 
     def _tags(self, text: str) -> Tags:
@@ -139,9 +139,11 @@ class Tagger:
         meanings = [5 * own, 2 * meaning, 2 * before, 2.5 * beside[:-2], 2.5 * beside[2:]]
         return np.hstack([*meanings, around.reshape(len(words), -1), shapes], dtype=np.float32)
 
-    def _fit(self, groups: Sequence[Sequence[str]]) -> Vectors:
+    def _fit(self, groups: Sequence[Sequence[str]], cache: Cache) -> Vectors:
         def features(text: str) -> NDArray[np.float16]:
-            return self._features(_words_in(unmarked(text))).astype(np.float16)
+            found = self._features(_words_in(unmarked(text))).astype(np.float16)
+            cache.embed_ahead(unmarked(text))
+            return found
 
         with ThreadPoolExecutor(min(8, os.cpu_count() or 1)) as threads:
             rows = list(threads.map(features, chain(*groups)))

@@ -24,13 +24,8 @@ class Speller:
     """Knows only the words of the examples, which are the ones that decide a route."""
 
     def __init__(self, examples: Sequence[str]) -> None:
-        self._known = Counter(word for text in examples for word in _WORD.findall(text.casefold()))
-        self._meant: dict[str, str] = {}
-        # The commonest come last, and so win.
-        for word, _ in reversed(self._known.most_common()):
-            if len(word) >= _SHORTEST_MEANT:
-                self._meant.update(dict.fromkeys(_slips(word), word))
-
+        self._known = Counter(_WORD.findall("\n".join(examples).casefold()))
+        self._slips_from = lru_cache(maxsize=256)(self._slips_starting_with)
         self._mended = lru_cache(maxsize=4096)(self._meant_by)
 
     def mend(self, text: str) -> str:
@@ -44,9 +39,17 @@ class Speller:
             word[:i] + word[i + 1 :] for i in range(1, len(word)) if word[i] == word[i - 1]
         )
         guesses = [word, *undoubled, *(f"{word[:i]}?{word[i + 1 :]}" for i in inner)]
-        meant = next((self._meant[guess] for guess in guesses if guess in self._meant), word)
+        slips = self._slips_from(word[0])
+        meant = next((slips[guess] for guess in guesses if guess in slips), word)
         # The examples have slips of their own, so a word among them may still be one.
         return meant if self._known[meant] > _FAR_COMMONER * self._known[word] else written
+
+    def _slips_starting_with(self, letter: str) -> dict[str, str]:
+        """Each with the word that is meant. A message needs only a few letters' worth."""
+        words = [word for word in self._known if word[0] == letter and len(word) >= _SHORTEST_MEANT]
+        words.sort(key=lambda word: -self._known[word])
+        # The commonest come last, and so win.
+        return {slip: word for word in reversed(words) for slip in _slips(word)}
 
 
 def _slips(word: str) -> Iterator[str]:

@@ -14,6 +14,9 @@ from deskhand.core.embedding import Vectors
 TermsOf = Callable[[str], set[str]]
 Integers = NDArray[np.uint32]
 
+_COMMON_SHARE = 0.05
+_BLOCK_ROWS = 256
+
 
 def words_of(text: str) -> list[str]:
     """All numbers are alike, except that a long one may be a ticket's."""
@@ -54,9 +57,9 @@ class TermIndex:
     def __init__(self, terms_of: TermsOf, pairs: Integers, size: int) -> None:
         self._terms_of, self._size = terms_of, size
         self._rows = pairs[1]
-        self._terms, self._starts, self._counts = np.unique(
-            pairs[0], return_index=True, return_counts=True
-        )
+        self._starts = np.flatnonzero(np.diff(pairs[0].astype(np.int64), prepend=-1))
+        self._terms = pairs[0, self._starts]
+        self._counts = np.diff(self._starts, append=len(self._rows))
         self._unseen = (math.log(1 + size) + 1) ** 2
         self._squares = (np.log((1 + size) / (1 + self._counts)) + 1) ** 2
         squares = np.bincount(self._rows, np.repeat(self._squares, self._counts), size)
@@ -76,6 +79,23 @@ class TermIndex:
         # Unknown terms count too, so one familiar word among many weighs little.
         length = math.sqrt(squares.sum() + self._unseen * (len(terms) - len(known))) or 1.0
         return np.asarray(shared / (self._lengths * length), dtype=np.float32)
+
+    def add_likeness_among(self, rows: slice, weights: NDArray[np.float64], total: Vectors) -> None:
+        """Adds that of each of these examples to each other, a row at a time times its weight."""
+        from scipy.sparse import csc_array
+
+        values = np.sqrt(np.repeat(self._squares, self._counts)) / self._lengths[self._rows]
+        starts = np.append(self._starts, len(self._rows))
+        shape = self._size, len(self._terms)
+        terms = csc_array((values.astype(np.float32), self._rows, starts), shape)
+        # Most pairs share only a few common terms, and BLAS is far quicker at those.
+        is_common = self._counts > _COMMON_SHARE * self._size
+        common, rare = terms[:, is_common].toarray()[rows], terms[:, ~is_common].tocsr()[rows]
+        others = rare.T.tocsr()
+        for first in range(0, len(total), _BLOCK_ROWS):
+            block = slice(first, first + _BLOCK_ROWS)
+            shared = common[block] @ common.T + (rare[block] @ others).toarray()
+            total[block] += weights[block, None].astype(np.float32) * shared
 
 
 def _numbers(terms: set[str]) -> Integers:

@@ -8,6 +8,7 @@ import httpx2
 
 from deskhand.channels.chat.errors import ChatRefusedError
 from deskhand.channels.slack.client import SlackClient
+from deskhand.core.authorities import public_authorities
 from deskhand.core.download import download
 from deskhand.core.errors import InvalidInputError, RefusedError, TooLargeError
 from deskhand.core.sentences import say
@@ -34,7 +35,8 @@ async def fetch(client: SlackClient, file_id: str, limit: int) -> tuple[str, byt
         file = (await client.call("files.info", lambda web: web.files_info(file=file_id)))["file"]
         if file.get("is_external"):
             raise InvalidInputError(say("slack.file_elsewhere"))
-        async with asyncio.timeout(SECONDS), httpx2.AsyncClient(timeout=None) as http:
+        http = httpx2.AsyncClient(timeout=None, verify=public_authorities())
+        async with asyncio.timeout(SECONDS), http:
             url = httpx2.URL(file.get("url_private", ""))
             fetched = await download(url, opened, limit, MAX_REDIRECTS)
     except TooLargeError:

@@ -10,6 +10,7 @@ from PIL import Image, UnidentifiedImageError
 
 from deskhand.channels.chat.events import Chat, File
 from deskhand.channels.teams.client import TeamsClient
+from deskhand.core.authorities import public_authorities
 from deskhand.core.download import download
 from deskhand.core.errors import InvalidInputError, RefusedError, TooLargeError
 from deskhand.core.sentences import say
@@ -40,7 +41,8 @@ async def fetch(client: TeamsClient, chat: Chat, file: File, limit: int) -> tupl
             yield response
 
     try:
-        async with asyncio.timeout(SECONDS), httpx2.AsyncClient(timeout=None) as http:
+        http = httpx2.AsyncClient(timeout=None, verify=public_authorities())
+        async with asyncio.timeout(SECONDS), http:
             content = (await download(httpx2.URL(file.url), opened, limit, MAX_REDIRECTS)).content
     except TooLargeError:
         raise TooLargeError(say("chat.file_too_large", limit=limit)) from None

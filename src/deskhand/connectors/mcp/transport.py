@@ -13,6 +13,7 @@ from mcp.client.streamable_http import streamable_http_client
 from mcp.shared.exceptions import ConnectionClosedError, MCPError, RequestTimeoutError
 
 from deskhand.connectors.faults import for_private_authority
+from deskhand.core.authorities import public_authorities
 from deskhand.core.errors import DeskhandError, SettingsError
 from deskhand.settings.mcp import McpServerSettings
 
@@ -23,9 +24,10 @@ async def transport(settings: McpServerSettings, home: Path) -> AsyncIterator[Tr
         async with stdio_client(_program(settings, home)) as streams:
             yield streams
         return
+    bundle = settings.ca_bundle
     http = httpx2.AsyncClient(
         headers={name: value.get_secret_value() for name, value in settings.headers.items()},
-        verify=_authorities(home / settings.ca_bundle) if settings.ca_bundle else True,
+        verify=_authorities(home / bundle) if bundle else public_authorities(),
         # The stream of change notices is silent for long. Each request has its own deadline.
         timeout=httpx2.Timeout(10, read=None),
         event_hooks={"response": [raise_if_turned_away]},

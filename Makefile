@@ -1,7 +1,7 @@
 # Needs only Python 3.11+ and make: uv is fetched into .tools if it is missing.
-UV := $(or $(shell command -v uv),.tools/bin/uv)
+UV ?= $(or $(shell command -v uv),.tools/bin/uv)
 # Without it every process compiles its libraries again where Python may not write its cache.
-export UV_COMPILE_BYTECODE = 1
+export UV_COMPILE_BYTECODE ?= 1
 RUN := $(UV) run --locked
 DEV := $(RUN) --all-extras
 PEERS := $(patsubst %/package-lock.json,%/node_modules,$(wildcard tests/*/package-lock.json))

@@ -65,10 +65,16 @@ def pytest_collection_modifyitems(items):
         items.sort(key=lambda item: (_group(item) not in slow, -sizes[_group(item)]))
 
 
-def pytest_collection_finish():
-    """Or each full collection would walk every library and every test."""
-    gc.freeze()
-    gc.set_threshold(10_000)
+@pytest.hookimpl(wrapper=True)
+def pytest_collection():
+    """Or the garbage collector would walk every library and every test, again and again."""
+    gc.disable()
+    try:
+        return (yield)
+    finally:
+        gc.freeze()
+        gc.enable()
+        gc.set_threshold(10_000)
 
 
 def _group(item):

@@ -111,7 +111,7 @@ def start_analyst(tmp_path_factory):
 
 @pytest.fixture(scope="session")
 def shared_analyst(start_analyst):
-    with start_analyst("[analyst]\ntimeout_seconds = 120", real_engines=True) as analyst:
+    with start_analyst("[analyst]\ntimeout_seconds = 120") as analyst:
         yield analyst
 
 

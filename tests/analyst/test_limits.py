@@ -22,6 +22,14 @@ def strict(start_analyst):
         yield analyst
 
 
+@pytest.fixture(scope="module")
+def patient(start_analyst):
+    settings = "[analyst]\nmemory_mb = 128\ntimeout_seconds = 120"
+    with start_analyst(settings, real_engines=True) as analyst:
+        analyst.sqlite("db", "CREATE TABLE t (n)")
+        yield analyst
+
+
 def workers(analyst):
     lists = Path(f"/proc/{analyst.process.pid}/task").glob("*/children")
     return {pid for path in lists for pid in path.read_text().split()}
@@ -52,32 +60,28 @@ def test_a_runaway_query_is_killed_and_the_next_one_works(strict, source):
 
 
 @ON_LINUX
-async def test_a_query_ends_when_its_client_leaves(analyst):
-    analyst.rows("SELECT 1")
-    before = workers(analyst)
-    headers = {"Authorization": f"Bearer {analyst.token}"}
+async def test_a_query_ends_when_its_client_leaves(patient):
+    patient.rows("SELECT 1")
+    before = workers(patient)
+    headers = {"Authorization": f"Bearer {patient.token}"}
     async with (
         httpx2.AsyncClient(headers=headers, timeout=60, trust_env=False) as http,
-        Client(streamable_http_client(analyst.url, http_client=http)) as client,
+        Client(streamable_http_client(patient.url, http_client=http)) as client,
     ):
         with anyio.move_on_after(2):
             await client.call_tool("execute_polars_sql", {"query": ENDLESS.format("max(n)")})
-    wait_until(lambda: before - workers(analyst))
+    wait_until(lambda: before - workers(patient))
 
 
 @ON_LINUX
-def test_memory_is_capped(start_analyst):
-    with start_analyst(
-        "[analyst]\nmemory_mb = 128\ntimeout_seconds = 120", real_engines=True
-    ) as analyst:
-        analyst.sqlite("db", "CREATE TABLE t (n)")
-        for query, source in [
-            ("SELECT length(repeat('x', 4000000000))", {}),
-            ("SELECT list(range) FROM range(10000000000)", {}),
-            (ENDLESS.format("zeroblob(1000000)") + " ORDER BY n DESC", {"database": "db"}),
-        ]:
-            assert "128 MB of memory" in analyst.refusal(query, **source)
-        assert analyst.rows("SELECT 1") == [[1]]
+def test_memory_is_capped(patient):
+    for query, source in [
+        ("SELECT length(repeat('x', 4000000000))", {}),
+        ("SELECT list(range) FROM range(10000000000)", {}),
+        (ENDLESS.format("zeroblob(1000000)") + " ORDER BY n DESC", {"database": "db"}),
+    ]:
+        assert "128 MB of memory" in patient.refusal(query, **source)
+    assert patient.rows("SELECT 1") == [[1]]
 
 
 def test_a_result_is_capped_by_size_too(analyst):

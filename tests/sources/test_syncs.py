@@ -1,5 +1,7 @@
 import asyncio
+from concurrent.futures import ThreadPoolExecutor
 from datetime import timedelta
+from threading import Event
 
 import pytest
 from pydantic import ValidationError
@@ -62,13 +64,21 @@ def test_permissions_that_cannot_be_read_hold_for_three_days(server, open_desk, 
 def test_one_process_at_a_time_syncs_a_source(share, open_desk):
     first, second = open_desk(share), open_desk(share)
 
-    async def both():
-        return await asyncio.gather(
-            *(d.syncs.sync("kb") for d in (first, second)), return_exceptions=True
-        )
+    embedding, carry_on, embed = Event(), Event(), first.embedder.embed
 
-    ended = {type(result).__name__ for result in asyncio.run(both())}
-    assert ended == {"IngestReport", AlreadySyncingError.__name__}
+    def held_up(texts):
+        embedding.set()
+        carry_on.wait(60)
+        return embed(texts)
+
+    first.embedder.embed = held_up
+    with ThreadPoolExecutor() as pool:
+        syncing = pool.submit(first.sync)
+        assert embedding.wait(60)
+        with pytest.raises(AlreadySyncingError):
+            second.sync()
+        carry_on.set()
+        syncing.result()
     assert len(first.embedder.texts + second.embedder.texts) == 1
 
 

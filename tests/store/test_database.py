@@ -44,9 +44,15 @@ def at_once(database, work, *arguments):
     return asyncio.gather(*(database.write(work, *arguments) for _ in range(20)))
 
 
-def test_the_migrations_make_the_tables_that_the_code_declares(database):
-    with database.reading() as connection:
-        assert compare_metadata(MigrationContext.configure(connection), all_tables()) == []
+@pytest.mark.parametrize("kind", ["sqlite", "postgres"])
+def test_the_migrations_make_the_tables_that_the_code_declares(kind, request, tmp_path):
+    place = tmp_path / "deskhand.db"
+    if kind == "postgres":
+        place = make_url(request.getfixturevalue("postgres").new_database())
+    with closing(Database(place)) as database:
+        database.migrate()
+        with database.reading() as connection:
+            assert compare_metadata(MigrationContext.configure(connection), all_tables()) == []
 
 
 def test_a_database_from_a_newer_version_is_refused(database):

@@ -66,6 +66,25 @@ def test_any_answer_to_a_technician_is_offered_as_the_reply(built_in, newcomer, 
     )
 
 
+@pytest.mark.parametrize(
+    ("typed", "tool"),
+    [
+        ("a USB-C one from the dock", "comment_on_ticket"),
+        ("a 27 inch Philips monitor", "comment_on_ticket"),
+        ("the wireless keyboard and mouse", "comment_on_ticket"),
+        ("I need a second monitor", "request_hardware"),
+        ("please order me a headset", "request_hardware"),
+    ],
+)
+def test_naming_a_thing_answers_a_technician_and_asking_for_it_does_not(
+    built_in, newcomer, typed, tool
+):
+    number = opened(newcomer, "Open a ticket: my desk setup keeps cutting out")
+    built_in.technician.note(number, "What is it connected to?")
+
+    assert form_of(newcomer.say(typed))[0] == tool
+
+
 def test_another_matter_after_an_answer_is_served_and_either_reading_can_be_had(built_in, newcomer):
     number = opened(newcomer, "Open a ticket: the label printer jams")
     built_in.technician.note(number, "Did you clean the roller?")

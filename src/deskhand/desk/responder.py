@@ -18,7 +18,7 @@ from deskhand.desk.agents.runner import AgentRunner
 from deskhand.desk.conversations.intake import ONLY_FILES
 from deskhand.desk.inquiry import Inquiry, Onward, Outcome, Serve
 from deskhand.desk.replies.earlier import PICTURED, earlier_in
-from deskhand.desk.replies.form_changes import Change, FormChanges, remark_in
+from deskhand.desk.replies.form_changes import Change, FormChanges, only_gives_a_detail, remark_in
 from deskhand.desk.replies.offers import Offers
 from deskhand.desk.replies.outages import Outages
 from deskhand.desk.replies.presses import tell_apart
@@ -146,7 +146,7 @@ class Responder:
         if awaited is None or first.method == "button":
             return None
         as_answer = with_words(awaited, inquiry.text)
-        only_adds = await remark_in(self.reader, inquiry.text) == "adds"
+        only_adds = await only_gives_a_detail(self.reader, inquiry.text, reading)
         is_answer = all(may_answer(awaited, one, only_adds=only_adds) for one in reading.requests)
         is_question = first.intent and first.intent.name == QUESTION and "?" in inquiry.text
         # A year or an amount makes an answer sound like a question about data.

@@ -9,18 +9,22 @@ from deskhand.core.clock import now
 from deskhand.core.markdown import plain
 from deskhand.core.people import Person
 from deskhand.core.reading import (
+    ACCESS,
     DESK,
     EARLIER_FORM,
     EMERGENCY,
+    HARDWARE,
     LEAVER,
     NO,
     ONLY_ADDS,
     QUESTION,
     RAISE_PRIORITY,
     REMEMBER,
+    SOFTWARE,
     STARTER,
     YES,
     Intent,
+    Reading,
     Request,
     Stranger,
 )
@@ -131,6 +135,21 @@ class FormChanges:
     async def _as_asking_for(self, intent: Intent, words: str, context: Context) -> Request:
         press = Choice(label="", message="", intent=intent.name, text=words)
         return replace(await self.reader.read_press(press, context), intent=intent)
+
+
+async def only_gives_a_detail(reader: Reader, words: str, reading: Reading) -> bool:
+    """Such as an asset tag, or which cable it is. Out of context, either looks like a request."""
+    if await remark_in(reader, words) == "adds":
+        return True
+    skills = reader.training.skills()
+    tools = [request.intent for request in reading.requests if request.intent and request.tool]
+    if not (skills and tools and all(map(_orders, tools))):
+        return False
+    return await asyncio.to_thread(skills.remarks.only_names, words)
+
+
+def _orders(intent: Intent) -> bool:
+    return bool(intent.orders) or intent.kind in (ACCESS, SOFTWARE, HARDWARE)
 
 
 async def remark_in(reader: Reader, words: str) -> Remark:

@@ -77,6 +77,14 @@ def test_with_two_requests_the_words_choose_or_the_desk_asks(me, ask):
     assert card(me.say(question["choices"][1]["message"])) == card(reset)
 
 
+def test_of_two_requests_the_one_on_the_screen_is_meant(me, ask):
+    phone, reset = ask(me), ask(me, "Reset my Windows password")
+    me.conversation = reset["conversation_id"]
+
+    assert card(me.say("please withdraw that request")) == card(reset)
+    assert card(me.say("Withdraw my request for a phone")) == card(phone)
+
+
 def test_a_request_for_something_else_is_not_the_one_withdrawn(me, ask):
     ask(me)
 

@@ -7,7 +7,7 @@ import pytest
 
 from deskhand.app.actions import actions
 from deskhand.app.incidents import incidents
-from deskhand.app.people import leavers
+from deskhand.app.people import leavers, personal_data
 from deskhand.app.queue import queue
 from deskhand.app.tasks import task_jobs, tasks
 from deskhand.core.errors import ConflictError
@@ -133,3 +133,18 @@ async def test_a_token_that_was_revoked_since_stays_revoked(desk, tmp_path):
         back_up_and_restore(desk, tmp_path / "backup.db")
         owners = [await desk.database.read(tokens.owner, token) for token in made]
         assert owners == [None, None, untouched]
+
+
+async def test_somebody_who_was_erased_since_stays_erased(desk, tmp_path):
+    gone, returned = await desk.chat(COLLEAGUE), await desk.chat(ADMIN)
+    await gone.say("Where do I park my unicycle?")
+    await gone.confirm(await gone.form("request_phone_order", reason="unicycle accident"))
+    await personal_data(desk.app).erase(returned.caller.id)
+    await (await desk.chat(ADMIN)).say("Where do I park my tandem?")
+    back_up(desk.database, queue(desk.app), tmp_path / "backup.db")
+    await personal_data(desk.app).erase(gone.caller.id)
+
+    for _ in range(2):
+        back_up_and_restore(desk, tmp_path / "backup.db")
+        assert desk.tables_with("unicycle") == set()
+        assert "messages" in desk.tables_with("tandem")

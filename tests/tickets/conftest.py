@@ -15,7 +15,7 @@ SERVERS = {
     "jira_cloud": JiraServer,
 }
 MORE = {"servicedesk_plus": {"calls_a_minute": 100_000}}
-STAFF = slice(10, 70)
+STAFF = slice(10, 80)
 
 
 class InTheConsole:

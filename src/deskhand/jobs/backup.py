@@ -31,6 +31,7 @@ from deskhand.store import (
     vector_tables,
     workers,
 )
+from deskhand.store.audit import Entry
 from deskhand.store.conversations import conversations
 from deskhand.store.database import Database
 
@@ -72,7 +73,9 @@ def restore(
     Unless `nothing_ran` since the backup was taken, what was waiting in it is held.
     """
     overwritten = queue.unfinished()
-    with _opened(file) as source, database.writing() as target:
+    with database.reading() as connection:
+        erased = erasure.erasures(connection)
+    with _opened(file, erased) as source, database.writing() as target:
         if workers.alive(target):
             raise ConflictError("A server or worker is using this database. Stop it first.")
         if not replace and copying.holds_data(target):
@@ -115,8 +118,8 @@ def _hold(connection: Connection, jobs: list[tuple[str, Payload]]) -> list[tuple
 
 
 @contextmanager
-def _opened(file: Path) -> Iterator[Connection]:
-    """A copy, brought up to this version."""
+def _opened(file: Path, erased: list[Entry]) -> Iterator[Connection]:
+    """A copy, brought up to this version, and without those who have been erased since."""
     with tempfile.TemporaryDirectory() as folder:
         copy = Path(shutil.copyfile(file, Path(folder, file.name)))
         with closing(Database(copy)) as backup:
@@ -129,5 +132,6 @@ def _opened(file: Path) -> Iterator[Connection]:
             backup.migrate()
             with backup.writing() as connection:
                 erasure.finish_old_deletions(connection)
+                erasure.repeat_later_erasures(connection, erased)
             with backup.reading() as connection:
                 yield connection

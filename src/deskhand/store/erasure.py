@@ -4,9 +4,10 @@ A confirmed request outlives its conversation. Once its words go too, it and its
 say who asked, who approved, which tool ran and how it ended.
 """
 
+from collections.abc import Sequence
 from datetime import datetime
 
-from sqlalchemy import ColumnElement, Connection, select, true
+from sqlalchemy import ColumnElement, Connection, func, select, true
 
 from deskhand.core.clock import now
 from deskhand.core.markdown import plain
@@ -24,7 +25,7 @@ from deskhand.store import (
     tasks,
 )
 from deskhand.store.actions import ENDED, ERASED, Action
-from deskhand.store.audit import audit
+from deskhand.store.audit import Entry, audit
 from deskhand.store.conversations import Conversation
 from deskhand.store.images import images
 from deskhand.store.problem_reports import problem_reports
@@ -52,6 +53,21 @@ def erase_person(connection: Connection, person_id: str) -> None:
     for table in all_tables().sorted_tables:
         if "person_id" in table.c:
             connection.execute(table.delete().filter_by(person_id=person_id))
+
+
+def erasures(connection: Connection) -> list[Entry]:
+    """Of people, from the audit trail."""
+    query = select(audit).filter_by(event="person_erased").order_by(audit.c.id)
+    return [Entry(*row) for row in connection.execute(query)]
+
+
+def repeat_later_erasures(backup: Connection, erased: Sequence[Entry]) -> None:
+    """Each keeps its own time, so that it doesn't reach into a later backup."""
+    taken_at = backup.scalar(select(func.max(audit.c.at)))
+    for entry in erased:
+        if taken_at is None or entry.at > taken_at:
+            erase_person(backup, entry.subject_id)
+            backup.execute(audit.insert(), {k: v for k, v in entry._asdict().items() if k != "id"})
 
 
 def begun_before(connection: Connection, moment: datetime, after_id: str, limit: int) -> list[str]:

@@ -99,6 +99,8 @@ class Requests:
                 return _which(say("request.not_by_that_name"), waiting, "withdraw_request", close)
             text = say("request.none_to_withdraw")
             return Reply(text=text, agent=DESK, private=True, choices=[close, _show_tickets()])
+        if form and not _names_a_thing(inquiry):
+            meant = [action for action in meant if action.id == form.id] or meant
         if len(meant) > 1:
             return _which(say("request.which_to_withdraw"), meant, "withdraw_request")
         text = say("request.press_to_withdraw", title=plain(meant[0].title))

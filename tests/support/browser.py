@@ -17,6 +17,7 @@ DESKTOP = {"viewport": {"width": 1280, "height": 800}}
 PHONE = {"viewport": {"width": 375, "height": 700}, "is_mobile": True, "has_touch": True}
 PATIENCE_MS = 30_000
 
+NO_GPU = "--disable-gpu"  # Or it imitates one, which costs more than drawing without.
 OFFLINE = [
     "--disable-background-networking",
     "--no-proxy-server",
@@ -41,7 +42,7 @@ class Chromium:
         with sync_playwright() as playwright:
             self._loop = asyncio.get_running_loop()
             try:
-                yield playwright.chromium.launch(executable_path=program, args=OFFLINE)
+                yield playwright.chromium.launch(executable_path=program, args=[*OFFLINE, NO_GPU])
             finally:
                 asyncio._set_running_loop(self._loop)
                 self._loop = None

@@ -30,11 +30,12 @@ LATE_IMPORTS = (
     "deskhand.analyst.http_server",
     "deskhand.channels.slack.client",
     "deskhand.channels.teams.client",
+    "deskhand.channels.teams.endpoint",
     "httpcore2",
     "huggingface_hub.file_download",
     "mcp.client.streamable_http",
     "onnxruntime",
-    "openai.resources.chat",
+    "openai.resources",
     "psycopg",
     "rapidocr.main",
     "rich.markdown",
@@ -52,6 +53,7 @@ LATE_READINGS = (
     "deskhand.models.language_id:_identifier",
     "deskhand.understanding.cache:_built_in",
     "deskhand.understanding.facts:fact_examples",
+    "deskhand.understanding.language:_example_words",
     "deskhand.understanding.names:_ordinary_words",
 )
 

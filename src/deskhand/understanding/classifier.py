@@ -7,12 +7,13 @@ every example, and training is one linear system.
 import math
 import re
 from collections.abc import Mapping, Sequence
-from functools import partial
+from functools import cached_property, partial
 
 import numpy as np
 
 from deskhand.core.embedding import Vectors
 from deskhand.understanding.cache import Cache
+from deskhand.understanding.glossary import Glossary
 from deskhand.understanding.typos import Speller
 from deskhand.understanding.wording import TermIndex, opening, phrasing, spelling, term_pairs
 
@@ -28,6 +29,7 @@ _RIDGE = 0.1
 _ENOUGH_EXAMPLES = 16
 # Solving takes cubic time, so more examples than this are solved in parts and averaged.
 _PART_SIZE = 8_000
+_BLOCK_ROWS = 512
 
 
 class Classifier:
@@ -42,7 +44,7 @@ class Classifier:
         worded = cache.worded(texts)
         if cache.across_languages:
             wording = _FOREIGN_WORDING * wording if any(worded) else 0
-        self._speller = cache.glossary or Speller(texts)
+        self._glossary, self._texts = cache.glossary, texts
         self._indexes = []
         for terms_of, share in _WORDING.items() if wording else ():
             pairs = cache.array([terms_of.__name__, worded], partial(term_pairs, terms_of, worded))
@@ -58,6 +60,10 @@ class Classifier:
     def mended(self, text: str) -> str:
         # Embedding services refuse an empty text.
         return self._speller.mend(text.strip()[:READ_CHARS]) or "?"
+
+    @cached_property
+    def _speller(self) -> Glossary | Speller:
+        return self._glossary or Speller(self._texts)
 
     def scores(self, text: str) -> dict[str, float]:
         """About 1 for a label that fits and 0 for one that doesn't, for a text that is mended."""
@@ -83,14 +89,25 @@ class Classifier:
         parts = math.ceil(len(texts) / _PART_SIZE)
         for first in range(parts):
             rows = slice(first, None, parts)
-            kernel = self._by_meaning(self._vectors[rows] @ self._vectors[rows].T)
-            is_worded = np.array(list(map(bool, texts[rows])))
-            for index, share in self._indexes:
-                index.add_likeness_among(rows, share * is_worded, kernel)
+            kernel = self._kernel(rows, texts[rows])
             kernel[np.diag_indices(len(kernel))] += _RIDGE
-            factors = cho_factor(kernel.T, overwrite_a=True)  # Transposed, it needs no copy.
-            weights[rows] = cho_solve(factors, targets[rows]) / parts
+            # Transposed, it needs no copy.
+            factors = cho_factor(kernel.T, overwrite_a=True, check_finite=False)
+            weights[rows] = cho_solve(factors, targets[rows], check_finite=False) / parts
         return weights
+
+    def _kernel(self, rows: slice, texts: Sequence[str]) -> Vectors:
+        """Each example's likeness to those before it. The solver reads no more."""
+        vectors = np.ascontiguousarray(self._vectors[rows])
+        is_worded = np.array([[bool(text)] for text in texts], np.float32)
+        blocks = [slice(at, at + _BLOCK_ROWS) for at in range(0, len(texts), _BLOCK_ROWS)]
+        kernel = np.zeros((len(texts), len(texts)), np.float32)
+        for block in blocks:
+            kernel[block, : block.stop] = self._by_meaning(vectors[block] @ vectors[: block.stop].T)
+        for index, share in self._indexes:
+            for block, likeness in zip(blocks, index.likeness_among(rows, blocks), strict=True):
+                kernel[block, : block.stop] += share * is_worded[block] * likeness
+        return kernel
 
 
 def chances(scores: Mapping[str, float], sharpness: float) -> dict[str, float]:

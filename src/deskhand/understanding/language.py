@@ -7,7 +7,7 @@ loads the identifier.
 import re
 import unicodedata
 from collections.abc import Iterable, Mapping
-from functools import cached_property, lru_cache
+from functools import cache, cached_property, lru_cache
 
 from deskhand.core.examples import marked_examples
 from deskhand.core.sentences import BUILT_IN, ENGLISH, Sentence, catalogue, in_force
@@ -131,12 +131,21 @@ class Teller:
     @cached_property
     def _own(self) -> dict[str, set[str]]:
         """The words of each language's sentences, and for English of the examples too."""
-        texts = {code: list(map(str, own.values())) for code, own in self._sentences.items()}
-        texts[ENGLISH] += (text for own in marked_examples().values() for text in own)
-        words = {code: set(_WORD.findall(" ".join(own).lower())) for code, own in texts.items()}
+        words = {code: _distinct_words(own.values()) for code, own in self._sentences.items()}
+        words[ENGLISH] |= _example_words()
         # A few examples greet in another language.
         words[ENGLISH] -= {w for c, own in self._everyday.items() if c != ENGLISH for w in own}
         return words
+
+
+@cache
+def _example_words() -> set[str]:
+    return _distinct_words(text for own in marked_examples().values() for text in own)
+
+
+def _distinct_words(texts: Iterable[object]) -> set[str]:
+    pieces = set(" ".join(map(str, texts)).lower().split())
+    return set(_WORD.findall(" ".join(pieces)))
 
 
 def _words_in(text: str) -> list[str]:

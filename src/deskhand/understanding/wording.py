@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from itertools import pairwise
 from zlib import crc32
 
@@ -15,7 +15,6 @@ TermsOf = Callable[[str], set[str]]
 Integers = NDArray[np.uint32]
 
 _COMMON_SHARE = 0.05
-_BLOCK_ROWS = 256
 
 
 def words_of(text: str) -> list[str]:
@@ -80,8 +79,8 @@ class TermIndex:
         length = math.sqrt(squares.sum() + self._unseen * (len(terms) - len(known))) or 1.0
         return np.asarray(shared / (self._lengths * length), dtype=np.float32)
 
-    def add_likeness_among(self, rows: slice, weights: NDArray[np.float64], total: Vectors) -> None:
-        """Adds that of each of these examples to each other, a row at a time times its weight."""
+    def likeness_among(self, rows: slice, blocks: Sequence[slice]) -> Iterator[Vectors]:
+        """For each block of these examples: of each in it to each one up to the block's end."""
         from scipy.sparse import csc_array
 
         values = np.sqrt(np.repeat(self._squares, self._counts)) / self._lengths[self._rows]
@@ -91,11 +90,9 @@ class TermIndex:
         # Most pairs share only a few common terms, and BLAS is far quicker at those.
         is_common = self._counts > _COMMON_SHARE * self._size
         common, rare = terms[:, is_common].toarray()[rows], terms[:, ~is_common].tocsr()[rows]
-        others = rare.T.tocsr()
-        for first in range(0, len(total), _BLOCK_ROWS):
-            block = slice(first, first + _BLOCK_ROWS)
-            shared = common[block] @ common.T + (rare[block] @ others).toarray()
-            total[block] += weights[block, None].astype(np.float32) * shared
+        for block in blocks:
+            before = slice(block.stop)
+            yield common[block] @ common[before].T + (rare[block] @ rare[before].T).toarray()
 
 
 def _numbers(terms: set[str]) -> Integers:

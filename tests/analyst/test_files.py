@@ -205,3 +205,20 @@ def test_a_large_file_is_not_given_a_date_order_by_chance(analyst):
     early = f"a,{'x' * (LARGE_BYTES // 4000)},01/01/2025\n" * 4000
     analyst.write("t.csv", f"id,note,day\n{early}b,c,01/02/2025\n")
     assert "date_order" in analyst.refusal("SELECT max(day) FROM t")
+
+
+def test_a_file_named_self_is_read_unless_others_are_listed(analyst):
+    analyst.write("self.csv", "n\n1\n")
+    analyst.write("other.csv", "n\n2\n")
+
+    assert analyst.rows("SELECT n FROM self") == [[1]]
+    assert analyst.rows("SELECT n FROM self", file_locations=["other.csv"]) == [[2]]
+
+
+def test_one_query_leaves_nothing_behind_for_the_next(analyst, tmp_path):
+    """Its engine is kept open, and a Parquet file is read where it is."""
+    for value, column in ((1, "n"), (2, "n"), (3, "m")):
+        duckdb.sql(f"SELECT {value} AS {column}").write_parquet(str(tmp_path / "t.parquet"))
+        analyst.write("t.parquet", (tmp_path / "t.parquet").read_bytes())
+        assert analyst.rows(f"SELECT {column} FROM t") == [[value]]
+        assert analyst.rows(f"SELECT {column} FROM main.T") == [[value]]

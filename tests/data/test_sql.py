@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from deskhand.agents.data.agreement import same_result
 from deskhand.agents.data.mending import mended
 from deskhand.agents.data.presentation import chart_for
-from deskhand.agents.data.statements import filled, placed, sql_in, typed_sql
+from deskhand.agents.data.statements import filled, placed, sql_in, states_only_constants, typed_sql
 from deskhand.core.catalog import DataSet
 from deskhand.core.reply import Table
 
@@ -107,3 +107,20 @@ def test_results_are_marked_by_their_rows():
     assert not same_result(table(rows), table([["a", 0.3], ["b", 1]]))
     assert not same_result(table([["a"], ["a"], ["b"]]), table([["a"], ["b"], ["b"]]))
     assert not same_result(table([["a"]]), table([["a", 1]]))
+
+
+@pytest.mark.parametrize(
+    ("sql", "read"),
+    [
+        ("WITH people AS (SELECT 1 AS id) SELECT * FROM people", []),
+        ("WITH People AS (SELECT * FROM laptops) SELECT id FROM PEOPLE", ["laptops"]),
+        ("WITH people AS (SELECT * FROM people) SELECT id FROM people", ["people"]),
+        ("SELECT (SELECT max(id) FROM laptops) FROM people p, people q", ["people", "laptops"]),
+        ("SELECT id FROM people UNION SELECT id FROM (FROM laptops)", ["people", "laptops"]),
+    ],
+)
+def test_a_with_clause_named_like_a_data_set_is_not_its_source(sql, read):
+    statement = placed(sql, CATALOG)
+
+    assert [data_set.name for data_set in statement.data_sets] == read
+    assert states_only_constants(statement) == (not read)

@@ -257,3 +257,9 @@ def test_phrases_and_the_default_outlive_the_embedder(reader):
     assert first(down, "the bill").agent == "data"
     assert first(down, "anything").method == "default"
     assert len(tries) == 1
+
+
+@pytest.mark.parametrize("name", ["Dell Latitude 5440", "work laptop", "company MacBook"])
+def test_a_bare_name_raises_no_alarm_and_its_loss_does(reader, name):
+    assert "emergency_lost_device" not in intents(reader, name)
+    assert intents(reader, f"lost my {name}") == ["emergency_lost_device"]

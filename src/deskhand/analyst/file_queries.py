@@ -57,10 +57,8 @@ class FileQueries:
             name.lower(): name if schema.lower() in ("", "main") else f"{schema}.{name}"
             for schema, name in query.tables
         }
-        if not names.pop(STACK, None):
+        if not (stacked and names.pop(STACK, None)):
             stacked = []
-        elif not stacked:
-            raise InvalidInputError(f"List the files of `{STACK}` in file_locations.")
         named = [await self._named(viewer, name) for name in names.values()]
         for data_set in named + stacked:
             if problem := data_set.table.problem:
@@ -71,6 +69,8 @@ class FileQueries:
         try:
             found = await self._source.named(viewer, name)
         except NotFoundError as error:
+            if name.lower() == STACK:
+                raise InvalidInputError(f"List the files of `{STACK}` in file_locations.") from None
             raise NotFoundError(
                 f"{error} A database's tables take execute_database_query."
             ) from None

@@ -6,15 +6,7 @@ These are no intents: "for Colin" means something at a waiting form, and nothing
 from typing import Literal, cast, get_args
 
 from deskhand.core.examples import MARKS, examples_for, marked_examples, unmarked
-from deskhand.core.reading import (
-    ACCESS,
-    HARDWARE,
-    ORDER,
-    QUESTION,
-    RAISE_PRIORITY,
-    SOFTWARE,
-    TROUBLE,
-)
+from deskhand.core.reading import ORDER, QUESTION, RAISE_PRIORITY, TROUBLE
 from deskhand.understanding.cache import Cache
 from deskhand.understanding.classifier import Classifier
 from deskhand.understanding.names import name_in
@@ -45,9 +37,6 @@ class Remarks:
         urgency = {of: examples_for(f"urgency_of_a_{of}") for of in ("ticket", "problem")}
         self._urgency = Classifier(cache, urgency, wording=3)
         self._urgency_change = Classifier(cache, _urgency_changes(), wording=3)
-        asking = examples_for(ACCESS, SOFTWARE, HARDWARE)[::2]
-        naming = {"names": examples_for("naming_a_thing"), "asks": asking}
-        self._naming = Classifier(cache, naming, wording=3)
         self._sees_opposites = not cache.across_languages
 
     def of(self, text: str) -> Remark:
@@ -62,11 +51,6 @@ class Remarks:
     def may_add(self, text: str) -> bool:
         """Enough to go by where it is also on the same subject."""
         return self._scores(text)["adds"] >= _MAY_ADD_FROM
-
-    def only_names(self, text: str) -> bool:
-        """Whether words that look like an order only say which thing, and don't ask for it."""
-        scores = self._naming.scores(self._classifier.mended(text))
-        return scores["names"] > scores["asks"]
 
     def urges_a_ticket(self, text: str) -> bool:
         """Whether words about urgency speak of a ticket that exists, and not of the problem."""

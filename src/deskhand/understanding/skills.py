@@ -26,6 +26,7 @@ from deskhand.understanding.classifier import READ_CHARS, Classifier, chances, r
 from deskhand.understanding.facts import Facts, fact_examples
 from deskhand.understanding.foreign_examples import marked_foreign_examples
 from deskhand.understanding.kinds import Kinds
+from deskhand.understanding.naming import Naming
 from deskhand.understanding.odds import Odds
 from deskhand.understanding.orders import Orders, other_acts
 from deskhand.understanding.parts import EMERGENCY_FROM, Parts
@@ -58,6 +59,7 @@ class Skills:
         self._kinds = Kinds(intents, cache, self.tagger)
         self.facts = Facts(cache, self.tagger)
         self.remarks = Remarks(cache, self.tagger)
+        self.naming = Naming(cache)
         self.embedder = embedder
         alone = examples_for(QUESTION, "data", TROUBLE)[::2] + examples_for("stands_alone")
         leaning = {"leans": examples_for(*FOLLOW_UPS), "stands": alone}

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 import sqlglot
 from sqlglot import exp
 from sqlglot.errors import SqlglotError
+from sqlglot.optimizer.scope import traverse_scope
 
 from deskhand.core.catalog import Catalog, DataSet
 
@@ -39,12 +40,27 @@ def placed(sql: str, catalog: Catalog) -> Statement:
     for database, dialect in dict.fromkeys((d.database, d.dialect) for d in catalog):
         tree = parse(sql, dialect)
         # SQL that doesn't parse still goes where it belongs, for that engine's own complaint.
-        names = [t.name for t in tree.find_all(exp.Table)] if tree else re.findall(r"\w+", sql)
+        names = _tables_read(tree) if tree else re.findall(r"\w+", sql)
         wanted = {name.lower() for name in names}
         found = [d for d in catalog if d.database == database and d.bare_name in wanted]
         if len(found) > len(best.data_sets):
             best = Statement(sql, database, found)
     return best
+
+
+def _tables_read(tree: exp.Expr) -> list[str]:
+    """Not those that a WITH defines, even under a data set's name."""
+    folded = tree.transform(_in_lower_case)
+    try:
+        sources = [source for scope in traverse_scope(folded) for source in scope.sources.values()]
+    except SqlglotError:
+        sources = []
+    tables = [source for source in sources if isinstance(source, exp.Table)]
+    return [table.name for table in (tables if sources else tree.find_all(exp.Table))]
+
+
+def _in_lower_case(node: exp.Expr) -> exp.Expr:
+    return exp.to_identifier(node.name.lower()) if isinstance(node, exp.Identifier) else node
 
 
 def tables_of(select: exp.Select | None, catalog: Catalog) -> dict[str, DataSet]:
@@ -86,7 +102,7 @@ def states_only_constants(statement: Statement) -> bool:
     """Whether its figures are the writer's own, as in `SELECT 4200 AS bill`."""
     if not statement.data_sets:
         tree = parse(statement.sql, "duckdb")
-        return tree is not None and not tree.find(exp.Table)
+        return tree is not None and not _tables_read(tree)
     tree = parse(statement.sql, statement.data_sets[0].dialect)
     if not isinstance(tree, exp.Select):
         return False

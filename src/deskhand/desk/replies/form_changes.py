@@ -38,6 +38,8 @@ from deskhand.understanding.context import Context
 from deskhand.understanding.dates import days_in
 from deskhand.understanding.mentions import key_id_in
 from deskhand.understanding.names import affirmed, name_in, named_in, words_in
+from deskhand.understanding.odds import kin
+from deskhand.understanding.parts import ACCOUNT_NEEDS
 from deskhand.understanding.reader import Reader
 from deskhand.understanding.remarks import Remark
 
@@ -143,13 +145,14 @@ async def only_gives_a_detail(reader: Reader, words: str, reading: Reading) -> b
         return True
     skills = reader.training.skills()
     tools = [request.intent for request in reading.requests if request.intent and request.tool]
-    if not (skills and tools and all(map(_orders, tools))):
+    if not (skills and tools and all(map(_is_for_a_thing, tools))):
         return False
-    return await asyncio.to_thread(skills.remarks.only_names, words)
+    return await asyncio.to_thread(skills.naming.only_names, words)
 
 
-def _orders(intent: Intent) -> bool:
-    return bool(intent.orders) or intent.kind in (ACCESS, SOFTWARE, HARDWARE)
+def _is_for_a_thing(intent: Intent) -> bool:
+    is_order = bool(intent.orders) or intent.kind in (ACCESS, SOFTWARE, HARDWARE)
+    return is_order or kin(intent) in ACCOUNT_NEEDS
 
 
 async def remark_in(reader: Reader, words: str) -> Remark:

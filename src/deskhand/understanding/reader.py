@@ -98,10 +98,10 @@ class Reader:
         return Reading(requests, list(facts))
 
     def glance(self, text: str) -> Odds:
-        """The chances of the message as a whole, for half the cost of reading it. It blocks."""
+        """The broad chances of the message as a whole, far cheaper than reading it. It blocks."""
         if not (skills := self.training.skills()):
             return Odds({}, {})
-        return weighed(self.training, skills, own_words(text), _NO_CONTEXT)
+        return Odds(skills.broad_chances(own_words(text)), self.training.intents)
 
     def _as_answer(self, request: Request, context: Context) -> Request | None:
         """Typed words that reply to the desk's question or form, and ask for nothing new."""

@@ -65,10 +65,14 @@ class Skills:
         leaning = {"leans": examples_for(*FOLLOW_UPS), "stands": alone}
         self._follow_ups = Classifier(cache, leaning, wording=4)
 
+    def broad_chances(self, text: str) -> dict[str, float]:
+        """Of ordering at all, and not yet of what is ordered."""
+        return chances(self._intents.scores(self._intents.mended(text)), SHARPNESS)
+
     def chances(self, text: str) -> dict[str, float]:
-        text = self._intents.mended(text)
+        broad, text = self.broad_chances(text), self._intents.mended(text)
         # The company's own entries come before the general kinds.
-        shared = self._orders.share_out(text, chances(self._intents.scores(text), SHARPNESS))
+        shared = self._orders.share_out(text, broad)
         return ranked(self._kinds.share_out(text, shared))
 
     def likeness(self, one: str, other: str) -> float:

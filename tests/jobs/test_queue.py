@@ -199,3 +199,17 @@ async def test_a_second_worker_in_one_process_is_refused_and_the_first_carries_o
                 pass
         await enqueue(app, "note")
         await until(lambda: seen)
+
+
+async def test_the_worker_is_woken_once_it_can_see_the_job(tmp_path):
+    migrated_in(tmp_path)
+    async with App(Settings(home=tmp_path)) as app:
+        seen = []
+        queue(app).wake = lambda: seen.append(
+            [name for name, _ in queue(app).unfinished().values()]
+        )
+
+        await database(app).write(queue(app).enqueue, "now", {})
+        await database(app).write(queue(app).enqueue, "later", {}, delay=timedelta(hours=1))
+
+    assert seen == [["now"]]

@@ -1,4 +1,7 @@
+import time
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
+from http.client import HTTPConnection
 
 import httpx2
 import pytest
@@ -149,3 +152,12 @@ def test_feedback_is_kept_and_can_be_changed(me):
     for rating in ("up", "down"):
         assert me.http.put(path, json={"rating": rating}).status_code == 204
         assert me.messages()[-1]["feedback"] == rating
+
+
+def test_an_idle_connection_outlasts_the_five_seconds_that_clients_keep_it(desk):
+    with closing(HTTPConnection("127.0.0.1", desk.port)) as connection:
+        for pause in (0, 6):
+            time.sleep(pause)
+            connection.request("GET", "/health")
+            with connection.getresponse() as response:
+                assert (response.status, bool(response.read())) == (200, True)

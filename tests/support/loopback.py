@@ -27,6 +27,7 @@ def wait_until(condition, seconds=60):
 @contextmanager
 def serving(app, port=0, **options):
     """Serve an ASGI app from a thread, and give its address."""
+    options.setdefault("timeout_keep_alive", 75)  # Clients keep one for 5 s, as uvicorn would.
     config = uvicorn.Config(
         app, "127.0.0.1", port, log_config=None, timeout_graceful_shutdown=1, **options
     )

@@ -29,6 +29,9 @@ from deskhand.channels.api.server import build_api
 from deskhand.channels.images import routes_for_images
 from deskhand.channels.table import CHANNELS, section
 
+_IDLE_SECONDS = 75
+"""Longer than clients and proxies keep a connection, or one would close just as it is used."""
+
 
 async def serve(
     app: App,
@@ -57,7 +60,12 @@ async def serve(
         reader.fetch_early()
     grace = round(app.settings.conversation.turn_seconds)
     config = uvicorn.Config(
-        api, log_config=None, access_log=False, lifespan="off", timeout_graceful_shutdown=grace
+        api,
+        log_config=None,
+        access_log=False,
+        lifespan="off",
+        timeout_graceful_shutdown=grace,
+        timeout_keep_alive=_IDLE_SECONDS,
     )
     server = uvicorn.Server(config)
     # What is loaded by now stays, and each full collection would walk it while turns wait.

@@ -57,7 +57,9 @@ class FileQueries:
             name.lower(): name if schema.lower() in ("", "main") else f"{schema}.{name}"
             for schema, name in query.tables
         }
-        if not (stacked and names.pop(STACK, None)):
+        if stacked and STACK in names:
+            del names[STACK]
+        else:
             stacked = []
         named = [await self._named(viewer, name) for name in names.values()]
         for data_set in named + stacked:

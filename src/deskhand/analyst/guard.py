@@ -59,7 +59,7 @@ def check(sql: str, dialect: str) -> Query:
     tables = [
         (table.db, table.name)
         for table in tree.find_all(exp.Table)
-        if isinstance(table.this, exp.Identifier) and not _names_a_cte(table, dialect)
+        if isinstance(table.this, exp.Identifier) and not names_a_cte(table, dialect)
     ]
     columns = list(tree.find_all(exp.Column))
     return Query(
@@ -121,7 +121,7 @@ def _check_for_server(node: exp.Expr, dialect: str) -> None:
         raise RefusedError(_ONE_QUERY)
 
 
-def _names_a_cte(table: exp.Table, dialect: str) -> bool:
+def names_a_cte(table: exp.Table, dialect: str) -> bool:
     """Whether a WITH that is in scope defines this name. Where it isn't, a real table is read."""
     fold = str if dialect in _SERVERS else str.lower
     inner: exp.Expr = table

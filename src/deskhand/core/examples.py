@@ -11,6 +11,7 @@ from functools import cache
 from pathlib import Path
 
 MARKS = {"thing": "[]", "person": "<>", "content": "{}", "urgent": "**", "low": "~~"}
+MARKED_THING = re.compile(r"\[(.*?)\]")
 _MARK = re.compile(f"[{re.escape(''.join(MARKS.values()))}]")
 
 

@@ -4,25 +4,23 @@ By its meaning, "Acrobat Pro" is nearest to an order. Here the same things are o
 only what is said of them counts.
 """
 
-import re
 from itertools import cycle
 
-from deskhand.core.examples import examples_for, marked_examples
+from deskhand.core.examples import MARKED_THING, examples_for, marked_examples
 from deskhand.core.reading import ACCESS, HARDWARE, SOFTWARE
 from deskhand.understanding.cache import Cache
 from deskhand.understanding.classifier import Classifier
 
 _ASKING = (ACCESS, SOFTWARE, HARDWARE, "reset_password", "reset_sap_password", "unlock_account")
 _FRAMES = ("{}", "a {}", "{}", "my {}", "{} and {}", "{}", "the {}", "{} I think", "it is a {}")
-_THING = re.compile(r"\[(.*?)\]")
 
 
 class Naming:
     """Building it trains it."""
 
     def __init__(self, cache: Cache) -> None:
-        marked = marked_examples()
-        things = [*dict.fromkeys(_THING.findall("\n".join(t for n in _ASKING for t in marked[n])))]
+        asking = "\n".join(text for name in _ASKING for text in marked_examples()[name])
+        things = list(dict.fromkeys(MARKED_THING.findall(asking)))
         others = zip(things, reversed(things), cycle(_FRAMES), strict=False)
         names = [frame.format(thing, other) for thing, other, frame in others]
         examples = {"names": examples_for("naming_a_thing") + names, "asks": examples_for(*_ASKING)}

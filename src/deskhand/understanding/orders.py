@@ -4,7 +4,6 @@ Five examples can't teach that "remove my Visio" is no order for Visio. So an en
 teach only what ordering sounds like, and the entry is then found by what the message names.
 """
 
-import re
 from collections.abc import Mapping, Sequence
 from random import Random
 from typing import NamedTuple
@@ -12,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from deskhand.core.embedding import Vectors
-from deskhand.core.examples import marked_examples, unmarked
+from deskhand.core.examples import MARKED_THING, marked_examples, unmarked
 from deskhand.core.reading import ORDER, TAKE_AWAY, TROUBLE, Intent
 from deskhand.understanding.cache import Cache
 from deskhand.understanding.names import is_among, words_in
@@ -25,7 +24,6 @@ _WORTH_A_BUTTON = 0.38
 _WORTH_OFFERING = 0.3
 _OTHER_ACTS = (TAKE_AWAY, "withdraw_request", "change_request", "check_request", "list_approvals")
 _EXAMPLES_OF_AN_ACT = 3
-_THING = re.compile(r"\[.*?\]")
 
 
 class _Entry(NamedTuple):
@@ -93,7 +91,7 @@ def other_acts(entry: Intent) -> dict[str, list[str]]:
     random, name = Random(entry.name), entry.orders[0].lower()
     return {
         act: [
-            unmarked(_THING.sub("\0", text, count=1)).replace("\0", name)
+            unmarked(MARKED_THING.sub("\0", text, count=1)).replace("\0", name)
             for text in random.sample(
                 [t for t in marked_examples()[act] if "[" in t], _EXAMPLES_OF_AN_ACT
             )

@@ -67,12 +67,15 @@ class Skills:
 
     def broad_chances(self, text: str) -> dict[str, float]:
         """Of ordering at all, and not yet of what is ordered."""
-        return chances(self._intents.scores(self._intents.mended(text)), SHARPNESS)
+        return self._broad_chances(self._intents.mended(text))
+
+    def _broad_chances(self, mended: str) -> dict[str, float]:
+        return chances(self._intents.scores(mended), SHARPNESS)
 
     def chances(self, text: str) -> dict[str, float]:
-        broad, text = self.broad_chances(text), self._intents.mended(text)
+        text = self._intents.mended(text)
         # The company's own entries come before the general kinds.
-        shared = self._orders.share_out(text, broad)
+        shared = self._orders.share_out(text, self._broad_chances(text))
         return ranked(self._kinds.share_out(text, shared))
 
     def likeness(self, one: str, other: str) -> float:

@@ -7,8 +7,8 @@ from dataclasses import dataclass
 import sqlglot
 from sqlglot import exp
 from sqlglot.errors import SqlglotError
-from sqlglot.optimizer.scope import traverse_scope
 
+from deskhand.analyst.guard import names_a_cte
 from deskhand.core.catalog import Catalog, DataSet
 
 _FENCED = re.compile(r"```(?:[a-z]*[ \t]*\n)?(.*?)(?:```|$)", re.DOTALL | re.IGNORECASE)
@@ -50,17 +50,7 @@ def placed(sql: str, catalog: Catalog) -> Statement:
 
 def _tables_read(tree: exp.Expr) -> list[str]:
     """Not those that a WITH defines, even under a data set's name."""
-    folded = tree.transform(_in_lower_case)
-    try:
-        sources = [source for scope in traverse_scope(folded) for source in scope.sources.values()]
-    except SqlglotError:
-        sources = []
-    tables = [source for source in sources if isinstance(source, exp.Table)]
-    return [table.name for table in (tables if sources else tree.find_all(exp.Table))]
-
-
-def _in_lower_case(node: exp.Expr) -> exp.Expr:
-    return exp.to_identifier(node.name.lower()) if isinstance(node, exp.Identifier) else node
+    return [table.name for table in tree.find_all(exp.Table) if not names_a_cte(table, "duckdb")]
 
 
 def tables_of(select: exp.Select | None, catalog: Catalog) -> dict[str, DataSet]:

@@ -33,12 +33,16 @@ for name in [name for name in os.environ if name.startswith(("DESKHAND_", "AZURE
 os.environ["AZURE_TOKEN_CREDENTIALS"] = "EnvironmentCredential"
 
 
-def pytest_configure(config):
+def pytest_configure():
     """With several workers, they share the warm servers, and their own apps fork there too."""
     if "PYTEST_XDIST_WORKER" in os.environ:
         sys.executable = forking.python()
-    elif config.getoption("numprocesses"):
-        forking.started()
+
+
+def pytest_xdist_setupnodes(config, specs):
+    python = forking.worker_python(config.args)
+    for spec in specs:
+        spec.python = python
 
 
 @pytest.hookimpl(wrapper=True)

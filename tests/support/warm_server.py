@@ -2,10 +2,12 @@
 
 Importing is most of what a start costs. A fork is still a process of its own, with its own
 environment, streams, signals and exit code. The server ends when its input closes.
+pytest's own workers are forked too, from a copy of the server that has collected the tests.
 """
 
 import atexit
 import gc
+import io
 import json
 import multiprocessing
 import os
@@ -18,7 +20,7 @@ import tempfile
 import threading
 import time
 import traceback
-from contextlib import suppress
+from contextlib import redirect_stdout, suppress
 from importlib import import_module
 from pathlib import Path
 
@@ -94,18 +96,33 @@ def warm_up_engines():
     import_module("sqlglot").parse("SELECT 1", "duckdb")
 
 
+def warm_up_workers(paths):
+    """The tests' libraries stay. The tests are only compiled, so each worker runs its own."""
+    with redirect_stdout(io.StringIO()):  # The workers report what can't be collected.
+        import_module("pytest").main(["--collect-only", "-qq", "-p", "no:cacheprovider", *paths])
+    for name in [name for name, module in sys.modules.copy().items() if is_of_the_tests(module)]:
+        del sys.modules[name]
+
+
+def is_of_the_tests(module):
+    spec = getattr(module, "__spec__", None)
+    places = [spec.origin, *(spec.submodule_search_locations or ())] if spec else []
+    return any(Path(place).is_relative_to(Path(__file__).parents[1]) for place in places if place)
+
+
 def warm_up(module):
     gc.set_threshold(10_000)
     warm_up_commands() if module == "deskhand" else warm_up_engines()
     import_module("deskhand.core.text").decoded("Loads the détection’s tables.".encode())
+
+
+def serve(descriptor):
     for thread in set(threading.enumerate()) - {threading.main_thread()}:
         thread.join(10)
     assert threading.active_count() == 1, "An import started a thread, which a fork would lose."
     # Or each fork's first full collection would copy every page.
     gc.freeze()
-
-
-def serve(listener):
+    listener = socket.socket(fileno=int(descriptor))
     signal.signal(signal.SIGCHLD, reap)
     while listener in select.select([listener, 0], [], [])[0]:
         client, _ = listener.accept()
@@ -169,6 +186,8 @@ def run_command():
     try:
         if MODULE == "deskhand":
             import_module("deskhand.cli").main()
+        elif MODULE == "pytest":
+            exec(sys.argv[1], {"__name__": "__main__"})  # noqa: S102
         else:
             import_module(MODULE).main(int(sys.argv[1]))
     except SystemExit as ending:
@@ -187,10 +206,17 @@ def run_command():
 
 
 if __name__ == "__main__":
-    MODULE, descriptor, python = sys.argv[1:]
+    MODULE, python, descriptor, *for_workers = sys.argv[1:]
     inherited = set(os.environ.items())
     warm_up(MODULE)
     SET_BY_IMPORTS = dict(set(os.environ.items()) - inherited)
-    # So that the analyst and its engines are forked too.
-    sys.executable = python
-    serve(socket.socket(fileno=int(descriptor)))
+    if for_workers and not os.fork():
+        MODULE, (descriptor, *paths) = "pytest", for_workers
+        warm_up_workers(paths)
+    else:
+        for unused in for_workers[:1]:
+            os.close(int(unused))  # Or workers would wait for ever on a server that has failed.
+        sys.executable = python  # So that the analyst and its engines are forked too.
+    serve(descriptor)
+    with suppress(ChildProcessError):
+        os.wait()

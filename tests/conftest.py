@@ -59,6 +59,7 @@ def pytest_collection_modifyitems(items):
     """A file's tests stay on one worker, so that its servers start once.
 
     Files that run a whole desk go first, so that no worker is left alone with one at the end.
+    They wait for the sample to be trained, so two others keep the cores busy until then.
     """
     for item in items:
         if not item.get_closest_marker("xdist_group"):
@@ -66,7 +67,9 @@ def pytest_collection_modifyitems(items):
     if "PYTEST_XDIST_WORKER" in os.environ:
         slow = {_group(item) for item in items if SLOW_FIXTURES & set(item.fixturenames)}
         sizes = Counter(map(_group, items))
-        items.sort(key=lambda item: (_group(item) not in slow, -sizes[_group(item)]))
+        order = sorted(sizes, key=lambda group: (group not in slow, -sizes[group]))
+        order.sort(key=order[len(slow) : len(slow) + 2].__contains__, reverse=True)
+        items.sort(key=lambda item: order.index(_group(item)))
 
 
 @pytest.hookimpl(wrapper=True)

@@ -196,7 +196,7 @@ def run_command():
         if MODULE == "deskhand":
             import_module("deskhand.cli").main()
         elif MODULE == "pytest":
-            exec(sys.argv[1], {"__name__": "__main__"})  # noqa: S102
+            exec(sys.argv[1], {"__name__": "__main__"})
         else:
             import_module(MODULE).main(int(sys.argv[1]))
     except SystemExit as ending:

@@ -59,7 +59,7 @@ def pytest_collection_modifyitems(items):
     """A file's tests stay on one worker, so that its servers start once.
 
     Files that run a whole desk go first, so that no worker is left alone with one at the end.
-    They wait for the sample to be trained, so two others keep the cores busy until then.
+    They wait while the first trains the sample, so the slow ones that needn't come next.
     """
     for item in items:
         if not item.get_closest_marker("xdist_group"):
@@ -68,7 +68,9 @@ def pytest_collection_modifyitems(items):
         slow = {_group(item) for item in items if SLOW_FIXTURES & set(item.fixturenames)}
         sizes = Counter(map(_group, items))
         order = sorted(sizes, key=lambda group: (group not in slow, -sizes[group]))
-        order.sort(key=order[len(slow) : len(slow) + 2].__contains__, reverse=True)
+        waits = {_group(item) for item in items if "sample_home" in item.fixturenames}
+        trains = [group for group in order if group in waits][:1]
+        order.sort(key=lambda group: (group not in trains, group not in slow - waits))
         items.sort(key=lambda item: order.index(_group(item)))
 
 

@@ -40,7 +40,7 @@ class Postgres:
         """The URL of an empty database, or of a copy of another."""
         name = f"test_{secrets.token_hex(4)}"
         with psycopg.connect(self.url(), autocommit=True) as connection:
-            connection.execute(f"CREATE DATABASE {name} TEMPLATE {like}")
+            connection.execute(f"CREATE DATABASE {name} TEMPLATE {like} STRATEGY FILE_COPY")
         return self.url(name)
 
 
@@ -65,11 +65,20 @@ def running_postgres():
             shutil.chown(folder, user)
             shutil.chown(Path(folder, "password"), user)
         sign_in = ("--username=postgres", "--pwfile=password", "--auth=scram-sha-256")
-        run("initdb", *sign_in, "--encoding=UTF8", "--no-locale", "--no-sync")
+        run(
+            "initdb",
+            *sign_in,
+            "--encoding=UTF8",
+            "--no-locale",
+            "--no-sync",
+        )
         with Path(folder, "data", "postgresql.conf").open("a") as settings:
             settings.write(
                 f"port = {server.port}\nlisten_addresses = '127.0.0.1'\n"
                 "unix_socket_directories = ''\nfsync = off\n"
+                # These spare the work of keeping for years what is kept for a minute.
+                "wal_level = minimal\nmax_wal_senders = 0\nfull_page_writes = off\n"
+                "autovacuum = off\n"
             )
         server.start()
         try:

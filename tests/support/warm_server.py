@@ -131,46 +131,57 @@ def serve(descriptor):
     assert threading.active_count() == 1, "An import started a thread, which a fork would lose."
     # Or each fork's first full collection would copy every page.
     gc.freeze()
-    listener = socket.socket(fileno=int(descriptor))
-    signal.signal(signal.SIGCHLD, reap)
-    while listener in select.select([listener, 0], [], [])[0]:
-        client, _ = listener.accept()
-        if not os.fork():
-            try:
-                listener.close()
-                supervise(client)
-            finally:
-                os._exit(0)
-        client.close()
+    listener, clients = socket.socket(fileno=int(descriptor)), {}
+    ended, on_signal = socket.socketpair(type=socket.SOCK_DGRAM | socket.SOCK_NONBLOCK)
+    signal.signal(signal.SIGCHLD, lambda *_: None)
+    signal.set_wakeup_fd(on_signal.fileno())
+    is_over = False
+    while not is_over:
+        ready = select.select([0, listener, ended, *clients.values()], [], [])[0]
+        is_over = 0 in ready
+        if ended in ready:
+            ended.recv(1)
+        for pid, client in list(clients.items()):
+            if has_ended(pid, client, is_abandoned=is_over or client in ready):
+                clients.pop(pid).close()
+        if listener in ready and not is_over:
+            client, _ = listener.accept()
+            pid = fork_for(client, [listener, ended, on_signal, client, *clients.values()])
+            clients[pid] = client
+            tell(client, pid)
+    signal.set_wakeup_fd(-1)
 
 
-def reap(*_signal):
-    """Waiting for them, unlike ignoring them, adds their CPU time to that of the test run."""
-    with suppress(ChildProcessError):
-        while os.waitpid(-1, os.WNOHANG)[0]:
-            pass
-
-
-def supervise(client):
-    """Tells the client the process's id and then its exit code. If the client goes, so does it."""
-    signal.signal(signal.SIGCHLD, signal.SIG_DFL)
+def fork_for(client, sockets):
     order, streams, _, _ = socket.recv_fds(client, 2**20, 3)
     if not (pid := os.fork()):
-        client.close()
-        become(streams, *json.loads(order))
-        os._exit(run_command())
+        try:
+            signal.set_wakeup_fd(-1)
+            signal.signal(signal.SIGCHLD, signal.SIG_DFL)
+            for inherited in sockets:
+                inherited.close()
+            become(streams, *json.loads(order))
+            os._exit(run_command())
+        finally:
+            os._exit(1)
     for stream in streams:
         os.close(stream)
+    return pid
 
-    def kill_when_abandoned():
-        with suppress(ConnectionError):
-            client.recv(1)
-        with suppress(ProcessLookupError):
-            os.kill(pid, signal.SIGKILL)
 
-    threading.Thread(target=kill_when_abandoned, daemon=True).start()
-    client.send(b"%d" % pid)
-    client.send(b"%d" % os.waitstatus_to_exitcode(os.waitpid(pid, 0)[1]))
+def has_ended(pid, client, is_abandoned):
+    """If so, its client is told the exit code."""
+    if is_abandoned:
+        os.kill(pid, signal.SIGKILL)
+    found, status = os.waitpid(pid, 0 if is_abandoned else os.WNOHANG)
+    if found:
+        tell(client, os.waitstatus_to_exitcode(status))
+    return found
+
+
+def tell(client, number):
+    with suppress(ConnectionError):
+        client.send(b"%d" % number)
 
 
 def become(streams, arguments, environment, folder, umask):

@@ -7,7 +7,7 @@ An example may mark its parts, which teaches the desk to find them in other mess
 
 import re
 import tomllib
-from functools import cache
+from functools import cache, lru_cache
 from pathlib import Path
 
 MARKS = {"thing": "[]", "person": "<>", "content": "{}", "urgent": "**", "low": "~~"}
@@ -20,6 +20,7 @@ def examples_for(*names: str) -> list[str]:
     return [unmarked(text) for name in names for text in marked_examples().get(name, ())]
 
 
+@lru_cache(maxsize=20_000)
 def unmarked(example: str) -> str:
     return _MARK.sub("", example)
 

@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Callable, Sequence
+from functools import lru_cache
 
 Row = list[str]
 Known = Callable[[Row], int]
@@ -39,6 +40,7 @@ def filled(row: Row) -> Row:
     return [cell for cell in map(tidy, row) if cell]
 
 
+@lru_cache(maxsize=2048)  # Looking for the header goes over the first rows several times.
 def column_name(heading: str) -> str:
     """`E-mail`, `email` and ` EMAIL ` are one column."""
     return re.sub(r"[\W_]+", "", tidy(heading)).casefold()

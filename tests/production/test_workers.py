@@ -2,6 +2,7 @@
 
 import signal
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 
 import psutil
 import pytest
@@ -29,6 +30,16 @@ def workers_of(desk):
     return psutil.Process(desk.process.pid).children()
 
 
+def listening_beside(desk):
+    """The workers themselves. The server's children may only stand in for forked ones."""
+    for process in psutil.process_iter(["name"]):
+        with suppress(psutil.Error):
+            if "python" in process.info["name"] and process.pid != desk.process.pid:
+                ports = [one.laddr.port for one in process.net_connections("tcp") if not one.raddr]
+                if desk.port in ports:
+                    yield process
+
+
 def test_workers_share_a_desk_a_dead_one_is_replaced_and_ctrl_c_stops_all(desk):
     me = desk.person(EMPLOYEE)
     form = me.say("Reset my SAP password")
@@ -41,7 +52,7 @@ def test_workers_share_a_desk_a_dead_one_is_replaced_and_ctrl_c_stops_all(desk):
     with ThreadPoolExecutor(8) as pool:
         assert len([secret for secret in pool.map(press, range(8)) if secret]) == 1
 
-    first = workers_of(desk)
+    first = list(listening_beside(desk))
     assert len(first) == 2
     for worker in first:
         worker.kill()

@@ -109,6 +109,21 @@ def test_nothing_is_answered_where_another_company_reads(slack, user, settle):
     assert ["[1]" in message.text for message in user.private.messages] == [True]
 
 
+@pytest.mark.parametrize("size", [2, 40])
+def test_in_a_channel_with_a_guest_the_answer_is_private(slack, desk, user, size):
+    staff = [user, *(slack.user(desk, None) for _ in range(size))]
+    assert "[1]" in user.say("What is the password policy?", slack.channel(*staff)).text
+
+    with_guest = slack.channel(*staff, slack.user(desk, None, is_restricted=True))
+    assert "private chat" in user.say("What is the password policy?", with_guest).text
+    assert user.private.shows("[1]")
+
+
+def test_if_slack_wont_say_who_is_in_a_channel_the_answer_is_private(slack, user):
+    slack.faults["conversations.members"].append("missing_scope")
+    assert "private chat" in user.say("What is the password policy?", slack.channel(user)).text
+
+
 def test_a_button_is_its_owners_and_a_double_click_counts_once(
     slack, user, newcomer, narration, settle
 ):

@@ -78,8 +78,8 @@ def _state(one, entered):
 
 
 class Chat:
-    def __init__(self, letter):
-        self.id = new_id(letter)
+    def __init__(self, letter, members=()):
+        self.id, self.members = new_id(letter), members
         self.messages, self.uploads = [], []
 
     def shows(self, words):

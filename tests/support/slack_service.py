@@ -32,16 +32,28 @@ BOT_TOKEN, APP_TOKEN, SIGNING_SECRET = "xoxb-stand-in", "xapp-stand-in", "the-si
 NEEDS = {
     "chat.postMessage": "chat:write",
     "chat.update": "chat:write",
+    "conversations.members": "channels:read",
     "users.info": "users:read",
+    "users.list": "users:read",
     "users.lookupByEmail": "users:read.email",
     "files.info": "files:read",
     "files.getUploadURLExternal": "files:write",
     "files.completeUploadExternal": "files:write",
 }
 """The scope of each method that has one."""
-SCOPES = {*NEEDS.values(), "app_mentions:read", "im:history"}
+SCOPES = {*NEEDS.values(), "app_mentions:read", "groups:read", "im:history", "mpim:read"}
 BURST = 3
 """Slack lets a channel have one message a second, and short bursts."""
+_BOT = {"id": BOT_USER_ID, "team_id": TEAM_ID, "is_bot": True, "profile": {}}
+
+
+def _page(members, given):
+    """Slack may give fewer than were asked for."""
+    require(int(given["limit"]) < 1000, "A page is too long.", "invalid_limit")
+    start = int(given.get("cursor", 0))
+    end = start + min(int(given["limit"]), 25)
+    more = {"next_cursor": str(end) if members[end:] else ""}
+    return {"members": members[start:end], "response_metadata": more}
 
 
 def _absent(code):
@@ -90,8 +102,8 @@ class SlackService:
         self.chats[user.id] = self.chats[user.private.id] = user.private
         return user
 
-    def channel(self):
-        chat = Chat("C")
+    def channel(self, *members):
+        chat = Chat("C", members)
         self.chats[chat.id] = chat
         return chat
 
@@ -202,7 +214,16 @@ class SlackService:
             self._tickets.add(ticket)
         return {"url": f"{self.url.replace('http', 'ws', 1)}/link/{ticket}"}
 
+    def _conversations_members(self, given):
+        members = self.chats[given["channel"]].members
+        return _page([BOT_USER_ID, *(user.id for user in members)], given)
+
+    def _users_list(self, given):
+        return _page([_BOT, *(user.facts for user in self.users.values())], given)
+
     def _users_info(self, given):
+        if given["user"] == BOT_USER_ID:
+            return {"user": _BOT}
         if given["user"] not in self.users:
             raise _absent("user_not_found")
         facts = self.users[given["user"]].facts

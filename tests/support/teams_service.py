@@ -67,6 +67,7 @@ class TeamsService:
             Route(chats + "/{chat}/activities", self._as_bot(self._send), methods=["POST"]),
             Route(chats + "/{chat}/activities/{id}", self._as_bot(self._send), methods=["PUT"]),
             Route(chats + "/{chat}/members/{id}", self._as_bot(self._member)),
+            Route(chats + "/{chat}/pagedMembers", self._as_bot(self._members)),
             Route("/amer/v3/attachments/{id}/views/original", self._as_bot(self._picture)),
             Route("/drive/{id}", self._uploaded_file),
         ]
@@ -195,6 +196,15 @@ class TeamsService:
         if user not in self.chats[request.path_params["chat"]].members:
             return refusal(404, "MemberNotFoundInConversation")
         return JSONResponse(user.roster_entry)
+
+    async def _members(self, request):
+        """Only a channel's come in pages."""
+        chat, asked = self.chats[request.path_params["chat"]], request.query_params
+        size = min(max(int(asked.get("pageSize", 200)), 50), 500)
+        start = int(asked.get("continuationToken", 0))
+        end = start + size if chat.kind == "channel" else len(chat.members)
+        page = {"members": [user.roster_entry for user in chat.members[start:end]]}
+        return JSONResponse(page | ({"continuationToken": str(end)} if chat.members[end:] else {}))
 
     async def _picture(self, request):
         content = self.files[request.path_params["id"]]

@@ -41,6 +41,16 @@ def test_where_other_organisations_may_read_the_answer_is_private(teams, user, p
     assert user.private.shows("[1]")
 
 
+@pytest.mark.parametrize(("kind", "size"), [("groupChat", 1), ("channel", 600)])
+def test_in_a_group_with_a_guest_the_answer_is_private(teams, desk, user, kind, size):
+    staff, question = [user] * size, "What is the password policy?"
+    assert "[1]" in user.say(question, teams.chat(kind, *staff)).text
+
+    with_guest = teams.chat(kind, *staff, teams.user(desk, "a-visitor", userRole="guest"))
+    assert "private chat" in user.say(question, with_guest).text
+    assert user.private.shows("[1]")
+
+
 def test_a_locked_out_persons_password_goes_only_to_whoever_approves(
     teams, desk, user, newcomer, at_service_desk, settle, is_kept
 ):

@@ -101,7 +101,7 @@ def _check_source(source: exp.Expr, dialect: str) -> None:
         if name in _ROW_MAKERS:
             return
     raise RefusedError(
-        "FROM takes only subqueries and the tables that get_data_catalog lists, "
+        "FROM takes only subqueries and the tables in the data catalog, "
         "not files, functions or other databases. For a series, SELECT it in a subquery."
     )
 

@@ -32,6 +32,9 @@ class Identities(Protocol):
     async def private_chat(self, person: Caller) -> Chat:
         """Raises `ChatRefusedError` if they can't be reached."""
 
+    async def has_outsiders(self, group: Chat) -> bool:
+        """By its members. Raises `ChatRefusedError` if they can't all be listed."""
+
 
 class Live(Generic[Part]):
     """Shows that an answer is coming. This one shows nothing."""
@@ -110,7 +113,7 @@ class Courier(ABC, Generic[Part]):
     ) -> None:
         with speaking(self._desk.readers.languages.get(reply.language)):
             is_for_here = not chat.shared or not (
-                chat.has_outsiders or reply.private or reply.action
+                reply.private or reply.action or await self._may_have_outsiders(chat)
             )
             if is_for_here:
                 await self._send(chat, person, reply, progress, live)
@@ -154,3 +157,12 @@ class Courier(ABC, Generic[Part]):
             chat = chat.model_copy(update={"id": shown.chat_id})
             await self.note_shown(part, shown, reply)
             await progress.advance("parts")
+
+    async def _may_have_outsiders(self, group: Chat) -> bool:
+        try:
+            return group.has_outsiders or await self.identities.has_outsiders(group)
+        except ChatRefusedError as error:
+            log.warning(
+                "Can't tell who reads a %s group, so it gets no answers: %s", self.service, error
+            )
+            return True

@@ -15,7 +15,7 @@ class Chat(BaseModel):
     thread: str | None = None
     """Where to answer, if the service doesn't make that part of the id."""
     has_outsiders: bool = False
-    """People of another organisation may read it, so every answer is private."""
+    """It is of a kind that other organisations take part in, so every answer is private."""
 
 
 class FromUser(BaseModel):

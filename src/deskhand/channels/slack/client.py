@@ -2,7 +2,7 @@
 
 import asyncio
 import time
-from collections.abc import Awaitable, Callable
+from collections.abc import AsyncIterator, Awaitable, Callable
 from typing import Any
 from urllib.parse import urlsplit
 from urllib.request import proxy_bypass
@@ -23,6 +23,8 @@ FIRST_WAIT_SECONDS = 0.25
 LONGEST_WAIT_SECONDS = 120
 SECONDS_BETWEEN_MESSAGES = 1.0
 """In one channel."""
+MOST_PAGES, PAGE_SIZE = 15, 999
+"""Slack allows about 20 pages of users a minute."""
 _PASSING = {"internal_error", "fatal_error", "service_unavailable", "request_timeout"}
 _SIGNED_OUT = {"invalid_auth", "not_authed", "token_revoked", "token_expired", "account_inactive"}
 
@@ -84,6 +86,20 @@ class SlackClient:
 
     async def change_modal(self, view_id: str, view: Block) -> None:
         await self.call("views.update", lambda web: web.views_update(view_id=view_id, view=view))
+
+    async def members(self, method: str, **given: str) -> AsyncIterator[Any]:
+        """What `users.list` or `conversations.members` gives, page after page."""
+        asked = given | {"limit": str(PAGE_SIZE)}
+        for _ in range(MOST_PAGES):
+            page = await self.call(
+                method, lambda web: web.api_call(method, http_verb="GET", params=dict(asked))
+            )
+            for member in page["members"]:
+                yield member
+            if not (cursor := (page["response_metadata"] or {}).get("next_cursor")):
+                return
+            asked["cursor"] = cursor
+        raise ChatRefusedError(f"{method} gives more than {MOST_PAGES} pages.")
 
     async def call(
         self, limit: str, request: Request, *, attempts: int = ATTEMPTS, gap: float = 0

@@ -1,5 +1,6 @@
 """Matches a Slack user to the directory, and a person to their direct messages."""
 
+import asyncio
 import time
 from typing import Any
 
@@ -18,6 +19,9 @@ User = dict[str, Any]
 
 KEEP_SECONDS = 30
 """Slack allows about 100 look-ups a minute. The directory is still asked every time."""
+INSIDERS_SECONDS = 600
+"""How long somebody in a channel is known to be no guest. A newcomer is looked up at once."""
+_LOOKED_UP_SINGLY = 20
 _NOT_STAFF = ("is_restricted", "is_ultra_restricted", "is_stranger", "is_bot", "deleted")
 
 
@@ -29,6 +33,9 @@ class Members:
         self._database = readers.database
         self._team_id: str | None = None
         self._recent: dict[str, tuple[float, User]] = {}
+        self._insiders: set[str] = set()
+        self._insiders_until, self._is_listed = 0.0, False
+        self._listing = asyncio.Lock()
 
     async def user(self, user_id: str) -> User:
         """Empty if Slack won't say."""
@@ -76,6 +83,27 @@ class Members:
             address = Address("", await self._find(person))
             await self._database.write(chats.set_address, "slack", person.id, address)
         return Chat(id=address.private_chat_id or address.user_id, shared=False)
+
+    async def has_outsiders(self, group: Chat) -> bool:
+        present = {
+            one async for one in self._client.members("conversations.members", channel=group.id)
+        }
+        async with self._listing:
+            if time.monotonic() > self._insiders_until:
+                self._insiders, self._is_listed = set(), False
+                self._insiders_until = time.monotonic() + INSIDERS_SECONDS
+            if len(present - self._insiders) > _LOOKED_UP_SINGLY and not self._is_listed:
+                self._is_listed = True
+                async for user in self._client.members("users.list"):
+                    await self._note_if_insider(user)
+        if len(unknown := present - self._insiders) <= _LOOKED_UP_SINGLY:
+            for user_id in unknown:
+                await self._note_if_insider(await self.user(user_id))
+        return bool(present - self._insiders)
+
+    async def _note_if_insider(self, user: User) -> None:
+        if user.get("is_bot") or user.get("deleted") or await self._is_staff(user):
+            self._insiders.add(user["id"])
 
     async def _find(self, person: Caller) -> str:
         if not person.email:

@@ -7,10 +7,13 @@ from deskhand.core.errors import SettingsError
 PATH = "/slack/events"
 SCOPES = [
     "app_mentions:read",
+    "channels:read",
     "chat:write",
     "files:read",
     "files:write",
+    "groups:read",
     "im:history",
+    "mpim:read",
     "users:read",
     "users:read.email",
 ]

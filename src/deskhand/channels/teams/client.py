@@ -1,6 +1,7 @@
 """Calls to the Teams service, tried again when and as it asks."""
 
 from collections.abc import Awaitable, Callable
+from functools import partial
 from typing import TypeVar
 
 import httpx
@@ -20,6 +21,7 @@ TRY_AGAIN = {401, 412, 429, 502, 503, 504}
 ATTEMPTS = 5
 FIRST_WAIT_SECONDS = 0.25
 LONGEST_WAIT_SECONDS = 120
+ROSTER_PAGES, PAGE_SIZE = 10, 500
 
 
 class TeamsClient:
@@ -49,6 +51,15 @@ class TeamsClient:
             lambda: api.get_member_by_id(chat.id, user_id)
         )
         return member
+
+    async def members(self, chat: Chat) -> list[TeamsChannelAccount]:
+        api, found, token = self._at(chat.service_url), [], None
+        for _ in range(ROSTER_PAGES):
+            page = await self._call(partial(api.get_paged_members, chat.id, PAGE_SIZE, token))
+            found += page.members
+            if not (token := page.continuation_token):
+                return found
+        raise ChatRefusedError(f"It has more than {len(found):,} members.")
 
     async def open_private_chat(self, service_url: str, user_id: str) -> str:
         api = self._at(service_url)

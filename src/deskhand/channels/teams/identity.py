@@ -58,6 +58,9 @@ class Identities:
             await self._database.write(chats.set_address, "teams", person.id, opened)
         return Chat(service_url=address.service_url, id=chat_id, shared=False)
 
+    async def has_outsiders(self, group: Chat) -> bool:
+        return any(map(self._is_outsider, await self._client.members(group)))
+
     def _is_outsider(self, member: TeamsChannelAccount) -> bool:
         tenant_id = self._settings.tenant_id
         return (

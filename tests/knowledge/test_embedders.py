@@ -61,6 +61,14 @@ def service():
         yield service
 
 
+def test_examples_get_nearly_the_vectors_that_they_would_alone(embedder):
+    texts = ["the printer is jammed", "my screen stays black", "hi", "the printer is jammed"]
+    *vectors, words = embedder.embed_examples([*texts, texts[1].split()])
+
+    assert np.diag(vectors @ embedder.embed(texts).T).min() > 0.95
+    assert np.diag(words @ embedder.embed_words(texts[1].split()).T).min() > 0.9
+
+
 def test_a_vector_does_not_depend_on_its_batch(embedder):
     texts = [f"reset password {'again ' * n}" for n in range(20)]
     together = embedder.embed(texts)

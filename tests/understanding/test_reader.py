@@ -263,3 +263,26 @@ def test_phrases_and_the_default_outlive_the_embedder(reader):
 def test_a_bare_name_raises_no_alarm_and_its_loss_does(reader, name):
     assert "emergency_lost_device" not in intents(reader, name)
     assert intents(reader, f"lost my {name}") == ["emergency_lost_device"]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "I logged in on Colin's laptop and now I can't see my files",
+        "I signed in on a colleague's PC this morning, is that ok",
+        "I've lost the folder I was using yesterday",
+        "my sign-in codes never arrive",
+    ],
+)
+def test_an_ordinary_sign_in_or_a_lost_file_raises_no_alarm(reader, text):
+    assert not any(name and name.startswith("emergency") for name in intents(reader, text))
+
+
+def test_a_request_does_not_drown_the_emergency_beside_it(reader):
+    text = "I opened a dodgy attachment this morning, also please reset my SAP password"
+    assert intents(reader, text) == ["emergency_phishing", "reset_sap_password"]
+
+
+@pytest.mark.parametrize("model", ["Google Pixel", "Samsung Galaxy"])
+def test_a_phone_is_ordered_by_its_models_name(reader, model):
+    assert intents(reader, f"I need a {model}") == ["request_phone_order"]

@@ -21,3 +21,9 @@ class Embedder(Protocol):
 class WordEmbedder(Embedder, Protocol):
     def embed_words(self, words: Sequence[str]) -> Vectors:
         """One row for each word, as it is meant among the others. It blocks."""
+
+    def embed_examples(self, examples: Sequence[str | Sequence[str]]) -> list[Vectors]:
+        """The vector of each text, and the rows of each list of words. It blocks.
+
+        It is twice as quick as one by one, but each result depends a little on the others.
+        """

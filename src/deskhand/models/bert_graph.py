@@ -12,6 +12,7 @@ from safetensors import safe_open
 
 _OPSET = 20
 _IR_VERSION = 9
+_IDS, _TYPES = "input_ids", "token_type_ids"
 # Seven bits: with all eight, processors without VNNI overflow as they add up the products.
 _WEIGHT_RANGE = 63
 _MANY_TOKENS = 100_000
@@ -28,7 +29,7 @@ _KINDS: dict[str, tuple[str, tuple[str, str] | None]] = {
 
 
 def convert(config_file: Path, weights_file: Path, target: Path, *, scores: bool) -> None:
-    """The model takes its tokens' `ids` and `types`, and gives a score or else their vectors."""
+    """The model takes texts of one length, and gives a score or else their tokens' vectors."""
     config = json.loads(config_file.read_bytes())
     kinds = {name: kind for name, kind in _KINDS.items() if bool(kind[1]) == scores}
     if not (kind := kinds.get(next(iter(config.get("architectures") or ()), ""))):
@@ -36,7 +37,10 @@ def convert(config_file: Path, weights_file: Path, target: Path, *, scores: bool
     with safe_open(weights_file, "numpy") as weights:
         bert = _Bert(config, weights.get_tensor, kind[0])
         result = bert.score(*kind[1]) if kind[1] else bert.token_vectors()
-    inputs = [helper.make_tensor_value_info(n, TensorProto.INT64, ["n"]) for n in ("ids", "types")]
+    inputs = [
+        helper.make_tensor_value_info(name, TensorProto.INT64, ["texts", "tokens"])
+        for name in (_IDS, _TYPES)
+    ]
     output = helper.make_tensor_value_info(result, TensorProto.FLOAT, None)
     graph = helper.make_graph(bert.nodes, "bert", inputs, [output], bert.constants)
     opsets = [helper.make_opsetid("", _OPSET), helper.make_opsetid("com.microsoft", 1)]
@@ -59,19 +63,20 @@ class _Bert:
     def score(self, pooler: str, classifier: str) -> str:
         tokens = self._through(self._layers[:-1])
         # Only the first token's result is used, so the last layer works out no other.
-        first = self._op("Gather", tokens, self._constant([0]))
+        first = self._op("Gather", tokens, self._constant([0]), axis=1)
         summary = self._layer(self._layers[-1], first, tokens)
         return self._dense(classifier, self._op("Tanh", self._dense(pooler, summary)))
 
     def token_vectors(self) -> str:
-        return self._op("Unsqueeze", self._through(self._layers), self._constant([0]))
+        return self._through(self._layers)
 
     def _through(self, layers: list[str]) -> str:
         # RoBERTa counts positions from after its padding token's number.
         start = self._config["pad_token_id"] + 1 if self._prefix == "roberta." else 0
         first, step = self._constant(start), self._constant(1)
-        positions = self._op("Range", first, self._op("Add", first, self._op("Size", "ids")), step)
-        tokens = self._op("Add", self._look_up("word", "ids"), self._look_up("token_type", "types"))
+        length = self._op("Gather", self._op("Shape", _IDS), step)
+        positions = self._op("Range", first, self._op("Add", first, length), step)
+        tokens = self._op("Add", self._look_up("word", _IDS), self._look_up("token_type", _TYPES))
         places = self._look_up("position", positions)
         tokens = self._norm(f"{self._prefix}embeddings", tokens, places)
         for layer in layers:
@@ -83,15 +88,15 @@ class _Bert:
 
         def by_head(part: str, of: str, order: list[int]) -> str:
             projected = self._dense(f"{name}.attention.self.{part}", of)
-            split = self._op("Reshape", projected, self._constant([0, heads, -1]))
+            split = self._op("Reshape", projected, self._constant([0, 0, heads, -1]))
             return self._op("Transpose", split, perm=order)
 
-        queries, keys = by_head("query", asking, [1, 0, 2]), by_head("key", tokens, [1, 2, 0])
+        queries, keys = by_head("query", asking, [0, 2, 1, 3]), by_head("key", tokens, [0, 2, 3, 1])
         scale = self._constant(np.float32((width / heads) ** -0.5))
         shares = self._op("Softmax", self._op("MatMul", self._op("Mul", queries, scale), keys))
-        mixed = self._op("MatMul", shares, by_head("value", tokens, [1, 0, 2]))
-        mixed = self._op("Transpose", mixed, perm=[1, 0, 2])
-        mixed = self._op("Reshape", mixed, self._constant([0, -1]))
+        mixed = self._op("MatMul", shares, by_head("value", tokens, [0, 2, 1, 3]))
+        mixed = self._op("Transpose", mixed, perm=[0, 2, 1, 3])
+        mixed = self._op("Reshape", mixed, self._constant([0, 0, -1]))
         mixed = self._dense(f"{name}.attention.output.dense", mixed)
         attended = self._norm(f"{name}.attention.output", mixed, asking)
         widened = self._op("Gelu", self._dense(f"{name}.intermediate.dense", attended))

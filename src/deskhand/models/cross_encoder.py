@@ -75,7 +75,7 @@ class _Model:
         first = [start, *asked[:_QUESTION_TOKENS], *[end] * (1 if self._has_types else 2)]
         second = [*self._ids(passage)[1:-1][: _MAX_TOKENS - len(first)], end]
         types = [0] * len(first) + [int(self._has_types)] * len(second)
-        inputs = {"ids": first + second, "types": types}
+        inputs = {"input_ids": [first + second], "token_type_ids": [types]}
         [score] = self._session.run(None, {k: np.array(v, np.int64) for k, v in inputs.items()})
         return float(score.item())
 

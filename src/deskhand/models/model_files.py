@@ -9,6 +9,8 @@ from tempfile import TemporaryDirectory
 from deskhand.core.errors import SettingsError
 
 SAFETENSORS = "model.safetensors"
+# Raise this with any change to `bert_graph`, so that the models are converted again.
+_GRAPH_VERSION = 2
 
 
 @dataclass(frozen=True)
@@ -34,7 +36,8 @@ class ModelFiles:
         config, weights = self.first("config.json"), self.first(SAFETENSORS)
         folder = cached_assets_path("deskhand", "cross-encoders" if scores else "embedders")
         about = weights.stat()
-        target = folder / f"{Path(self.name).name}-{about.st_size}-{int(about.st_mtime)}.onnx"
+        made_from = f"{Path(self.name).name}-{about.st_size}-{int(about.st_mtime)}"
+        target = folder / f"{made_from}-{_GRAPH_VERSION}.onnx"
         if not target.exists():
             from deskhand.models.bert_graph import convert
 

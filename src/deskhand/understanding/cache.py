@@ -6,9 +6,9 @@ import logging
 import os
 import time
 import uuid
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
-from functools import cache
+from functools import cache, partial
 from itertools import accumulate
 from pathlib import Path
 from typing import Any, TypeVar, cast
@@ -16,7 +16,7 @@ from typing import Any, TypeVar, cast
 import numpy as np
 from numpy.typing import NDArray
 
-from deskhand.core.embedding import Embedder, Vectors
+from deskhand.core.embedding import Vectors, WordEmbedder
 from deskhand.core.examples import examples_for, marked_examples
 from deskhand.understanding.foreign_examples import foreign_examples, marked_foreign_examples
 from deskhand.understanding.glossary import Glossary
@@ -24,7 +24,7 @@ from deskhand.understanding.glossary import Glossary
 log = logging.getLogger(__name__)
 
 # Raise this with any change to training, so that cached weights are not used.
-_VERSION = 5
+_VERSION = 6
 _BYTES_KEPT = 100 * 2**20
 _WORTH_A_FILE = 16
 _UNREADABLE = (OSError, ValueError, EOFError)
@@ -34,7 +34,9 @@ Array = TypeVar("Array", bound=NDArray[Any])
 
 
 class Cache:
-    def __init__(self, embedder: Embedder, folder: Path, glossary: Glossary | None = None) -> None:
+    def __init__(
+        self, embedder: WordEmbedder, folder: Path, glossary: Glossary | None = None
+    ) -> None:
         """It has a glossary if it is for other languages."""
         self.embedder = embedder
         self.glossary = glossary
@@ -58,13 +60,16 @@ class Cache:
             known.update(zip(built_in, self._kept_vectors(list(built_in)), strict=True))
         if new := [text for text in dict.fromkeys(new) if text not in known]:
             is_few = len(new) < _WORTH_A_FILE
-            vectors = self._embed(new) if is_few else self.array(new, lambda: self._embed(new))
+            embed = partial(self.embedder.embed, new)
+            vectors = embed() if is_few else self.array(new, embed)
             known.update(zip(new, vectors, strict=True))
         return np.array([known[text] for text in texts])
 
-    def embed_ahead(self, text: str) -> None:
-        """For `vectors`. Just after the text's words were embedded, it costs next to nothing."""
-        self._ahead[text] = self.embedder.embed([text])[0]
+    def word_vectors(self, examples: Mapping[str, Sequence[str]]) -> dict[str, Vectors]:
+        """Of the words of each. Its own vector then costs little, and is kept for `vectors`."""
+        found = self.embedder.embed_examples([*examples, *examples.values()])
+        self._ahead.update(zip(examples, found, strict=False))
+        return dict(zip(examples, found[len(examples) :], strict=True))
 
     def array(self, made_from: object, compute: Callable[[], Array]) -> Array:
         """A missing or damaged file is computed and written again."""
@@ -82,7 +87,7 @@ class Cache:
             kept = dict(zip(stored["key"].tolist(), stored["vector"], strict=True))
         keys = {_digest(text).encode(): text for text in texts}
         if new := [key for key in keys if key not in kept]:
-            kept.update(zip(new, self._embed([keys[key] for key in new]), strict=True))
+            kept.update(zip(new, self._embed_built_in([keys[key] for key in new]), strict=True))
             layout = [("key", "S32"), ("vector", np.float32, len(kept[new[0]]))]
             _save(path, np.array([(key, kept[key]) for key in keys], dtype=layout))
         return np.array([kept[key] for key in keys])
@@ -91,11 +96,12 @@ class Cache:
         key = json.dumps([_VERSION, self.embedder.name, made_from])
         return self.folder / f"{_digest(key)}.npy"
 
-    def _embed(self, texts: Sequence[str]) -> Vectors:
-        found = {text: self._ahead.pop(text) for text in texts if text in self._ahead}
-        if new := [text for text in texts if text not in found]:
-            found.update(zip(new, self.embedder.embed(new), strict=True))
-        return np.array([found[text] for text in texts])
+    def _embed_built_in(self, texts: Sequence[str]) -> list[Vectors]:
+        """Together, which is quicker. A desk's own go one by one, so that all processes agree."""
+        found, self._ahead = self._ahead, {}
+        new = [text for text in texts if text not in found]
+        found.update(zip(new, self.embedder.embed_examples(new), strict=True))
+        return [found[text] for text in texts]
 
 
 @cache

@@ -8,6 +8,7 @@ import math
 import re
 from collections.abc import Mapping, Sequence
 from functools import cached_property, partial
+from zlib import crc32
 
 import numpy as np
 
@@ -53,8 +54,10 @@ class Classifier:
         # Some models put all texts close together, so distance counts against the usual one.
         centre = self._vectors.mean(axis=0)
         self._usual_distance = max(1 - float(centre @ centre), 0.01)
+        # The weights fit these very vectors, and embedding them again may give others.
         self._weights = cache.array(
-            [wording, groups], lambda: self._fit(worded, _targets([len(own) for own in groups]))
+            [wording, groups, crc32(centre.tobytes())],
+            lambda: self._fit(worded, _targets([len(own) for own in groups])),
         )
 
     def mended(self, text: str) -> str:

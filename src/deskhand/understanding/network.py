@@ -20,15 +20,18 @@ def fitted(rows: Vectors, answers: Vectors) -> Vectors:
     batches = np.array_split(order, max(len(order) // _BATCH, 1))
     for step, batch in enumerate(batches, 1):
         seen = rows[batch].astype(np.float32)
-        seen *= (random.random((len(batch), inputs), np.float32) >= _DROPPED) / np.float32(
-            1 - _DROPPED
-        )
+        # Bytes are drawn far more quickly than fractions.
+        draws = np.frombuffer(random.bytes(seen.size), np.uint8).reshape(seen.shape)
+        seen *= draws >= round(_DROPPED * 256)
+        seen /= 1 - _DROPPED
         hidden = np.maximum(seen @ weights[:inputs], 0)
         error = np.nan_to_num(_sigmoid(hidden @ weights[inputs:].T) - answers[batch])
         slope = np.vstack([seen.T @ (error @ weights[inputs:] * (hidden > 0)), error.T @ hidden])
         # Adam, slowing down to the end.
-        mean += 0.1 * (slope - mean)
-        spread += 0.01 * (slope * slope - spread)
+        mean *= 0.9
+        mean += 0.1 * slope
+        spread *= 0.99
+        spread += 0.01 * np.square(slope, out=slope)
         rate = _RATE * (1 - step / (len(batches) + 1)) * (1 - 0.99**step) ** 0.5 / (1 - 0.9**step)
         weights -= rate * mean / (np.sqrt(spread) + 1e-3)
     return weights

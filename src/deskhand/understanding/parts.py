@@ -69,7 +69,7 @@ class Parts:
         about_self = [c.text for c, odds in weighed if odds.of(REMEMBER) >= _FACT_FROM]
         if _is_denied([odds for _, odds in weighed]):
             whole = _short_of_emergency(whole)
-        elif emergency := _emergency(whole, [odds for _, odds in weighed]):
+        elif emergency := _emergency(whole, weighed) or self._in_rest(weighed):
             return [Part(text, emergency), *self._beside_emergency(text, whole, weighed)], []
         # Embeddings hardly see a "don't", so what somebody doesn't want would pick the tool.
         wanted = [(c, odds) for c, odds in weighed if odds.of(NO) < _REQUEST_FROM]
@@ -86,6 +86,15 @@ class Parts:
         if heads and heads[0].intent.name != TROUBLE and whole.chance < _REQUEST_FROM:
             whole = whole.mixed(heads[0].odds)  # Greetings and reasons blur what a letter asks for.
         return [Part(text, whole)], about_self
+
+    def _in_rest(self, weighed: Sequence[tuple[Clause, Odds]]) -> Odds | None:
+        """A plain request, such as "also reset my password", can drown what is told beside it."""
+        asking = [head.clause for head in _heads(weighed) if head.intent.served_by == "tool"]
+        told = [clause.text for clause, _ in weighed if clause not in asking]
+        if not (asking and told):
+            return None
+        rest = self.weigh(", ".join(told))
+        return rest if rest.of(EMERGENCY) >= _EMERGENCY_IN_CLAUSE else None
 
     def _beside_emergency(
         self, text: str, whole: Odds, weighed: Sequence[tuple[Clause, Odds]]
@@ -172,7 +181,8 @@ def _short_of_emergency(whole: Odds) -> Odds:
     return whole
 
 
-def _emergency(whole: Odds, clauses: Sequence[Odds]) -> Odds | None:
+def _emergency(whole: Odds, weighed: Sequence[tuple[Clause, Odds]]) -> Odds | None:
+    clauses = (odds for _, odds in weighed)
     clearest = max(clauses, key=lambda odds: odds.of(EMERGENCY), default=whole)
     if whole.of(EMERGENCY) >= EMERGENCY_FROM:
         return whole

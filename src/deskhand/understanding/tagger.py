@@ -4,17 +4,14 @@ It goes by each word's meaning in its sentence and by its neighbours, so it find
 names that no example has.
 """
 
-import os
 import re
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import lru_cache
 from itertools import chain, groupby
 
 import numpy as np
-from numpy.typing import NDArray
 
 from deskhand.core.embedding import Vectors, WordEmbedder
 from deskhand.core.examples import MARKS, unmarked
@@ -111,16 +108,17 @@ class Tagger:
         self.tags = lru_cache(maxsize=64)(self._tags)
 
     def _tags(self, text: str) -> Tags:
-        words = _words_in(text)
+        words, plain = _words_in(text), _plain_words(text)
         scores = (
-            network.predicted(self._weights, self._features(words))
+            network.predicted(
+                self._weights, self._features(plain, self._embedder.embed_words(plain))
+            )
             if words
             else np.zeros((0, len(MARKS)))
         )
         return Tags(text, words, dict(zip(MARKS, scores.T, strict=True)), self._heeds_capitals)
 
-    def _features(self, found: Sequence[re.Match[str]]) -> Vectors:
-        words = [word[0].replace("’", "'") for word in found]
+    def _features(self, words: Sequence[str], meaning: Vectors) -> Vectors:
         size = len(self._common) + 1
         padded = ["", "", *map(str.casefold, words), ""]
         known = np.array([self._common.get(word, size - 1) for word in padded])
@@ -131,7 +129,6 @@ class Tagger:
             (1, self._heeds_capitals and at > 0 and word[0].isupper(), "@" in word, word.isdigit())
             for at, word in enumerate(words)
         ]
-        meaning = self._embedder.embed_words(words)
         # What all the words share is the sentence's topic, which says nothing about any of them.
         own = meaning - meaning.mean(axis=0)
         before = (np.cumsum(own, axis=0) - own) / np.sqrt(np.arange(1, len(own) + 1))[:, None]
@@ -140,13 +137,10 @@ class Tagger:
         return np.hstack([*meanings, around.reshape(len(words), -1), shapes], dtype=np.float32)
 
     def _fit(self, groups: Sequence[Sequence[str]], cache: Cache) -> Vectors:
-        def features(text: str) -> NDArray[np.float16]:
-            found = self._features(_words_in(unmarked(text))).astype(np.float16)
-            cache.embed_ahead(unmarked(text))
-            return found
-
-        with ThreadPoolExecutor(min(8, os.cpu_count() or 1)) as threads:
-            rows = list(threads.map(features, chain(*groups)))
+        texts = list(map(unmarked, chain(*groups)))
+        words = {text: _plain_words(text) for text in texts}
+        meanings = cache.word_vectors(words)
+        rows = [self._features(words[text], meanings[text]).astype(np.float16) for text in texts]
         answers = []
         for own in groups:
             taught = [any(marks[0] in text for text in own) for marks in MARKS.values()]
@@ -158,6 +152,10 @@ class Tagger:
 
 def _words_in(text: str) -> list[re.Match[str]]:
     return list(_WORD.finditer(text[: 20 * READ_WORDS]))[:READ_WORDS]
+
+
+def _plain_words(text: str) -> list[str]:
+    return [word[0].replace("’", "'") for word in _words_in(text)]
 
 
 def _marked(example: str, kind: str) -> list[bool]:

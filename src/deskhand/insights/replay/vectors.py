@@ -21,3 +21,6 @@ class RememberingEmbedder:
 
     def embed_words(self, words: Sequence[str]) -> Vectors:
         return cast(WordEmbedder, self._embedder).embed_words(words)
+
+    def embed_examples(self, examples: Sequence[str | Sequence[str]]) -> list[Vectors]:
+        return cast(WordEmbedder, self._embedder).embed_examples(examples)

@@ -36,6 +36,7 @@ from deskhand.understanding.dates import days_in
 from deskhand.understanding.names import named_in
 
 MOST_SHOWN = 6
+_WISHES = ("I would like a {}", "need a new {}")
 _KINDS = {
     "access": ACCESS,
     "software": SOFTWARE,
@@ -61,6 +62,7 @@ class EntryTool:
         choices = [choice for field in settings.fields[:1] for choice in field.choices]
         # The built-in phone order has examples enough to be told apart by them.
         orders = [] if kind or entry.name == "phone_order" else [entry.title, *choices]
+        by_name = [wish.format(one) for one in choices for wish in _WISHES if not (orders or kind)]
         has_pitch = settings.managers_only or self._given_by_desk
         return Tool(
             name=name,
@@ -71,7 +73,7 @@ class EntryTool:
             run=self._run,
             changes=True,
             groups=settings.groups,
-            examples=settings.examples or examples_for(kind),
+            examples=[*(settings.examples or examples_for(kind)), *by_name],
             kind=kind,
             orders=[*orders, *entry.listed] if orders or kind else [],
             free_text=not field_of(settings, "item")

@@ -36,7 +36,7 @@ from deskhand.understanding.dates import days_in
 from deskhand.understanding.names import named_in
 
 MOST_SHOWN = 6
-_WISHES = ("I would like a {}", "need a new {}")
+_WISHES = ("I would like a {}", "Can I have a {}?")
 _KINDS = {
     "access": ACCESS,
     "software": SOFTWARE,

@@ -55,6 +55,8 @@ class TeamsService:
         self.broken_rules = []
         self.faults = defaultdict(deque)
         """By chat: the responses that its next messages get. None lets one through."""
+        self.roster_faults = {}
+        """By chat: the response to each request for its members."""
         self.ids = map(str, count(1_790_000_000_000))
         self._running = ExitStack()
 
@@ -200,6 +202,8 @@ class TeamsService:
     async def _members(self, request):
         """Only a channel's come in pages."""
         chat, asked = self.chats[request.path_params["chat"]], request.query_params
+        if chat.id in self.roster_faults:
+            return self.roster_faults[chat.id]
         size = min(max(int(asked.get("pageSize", 200)), 50), 500)
         start = int(asked.get("continuationToken", 0))
         end = start + size if chat.kind == "channel" else len(chat.members)

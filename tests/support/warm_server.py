@@ -227,6 +227,7 @@ def run_command():
 
 if __name__ == "__main__":
     MODULE, python, descriptor, *for_workers = sys.argv[1:]
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C ends pytest, which closes the input.
     inherited = set(os.environ.items())
     warm_up(MODULE)
     SET_BY_IMPORTS = dict(set(os.environ.items()) - inherited)

@@ -1,8 +1,10 @@
 """Vague, double and urgent messages, lock-outs and outages, as they look in Teams."""
 
 import pytest
+from starlette.responses import JSONResponse
 
 from support.loopback import wait_until
+from support.teams_service import refusal
 
 pytestmark = pytest.mark.xdist_group("teams")
 
@@ -49,6 +51,15 @@ def test_in_a_group_with_a_guest_the_answer_is_private(teams, desk, user, kind, 
     with_guest = teams.chat(kind, *staff, teams.user(desk, "a-visitor", userRole="guest"))
     assert "private chat" in user.say(question, with_guest).text
     assert user.private.shows("[1]")
+
+
+@pytest.mark.parametrize(
+    "fault", [JSONResponse({}), refusal(429, "Throttled", headers={"Retry-After": "600"})]
+)
+def test_if_teams_wont_say_who_is_in_a_group_the_answer_is_private(teams, user, fault):
+    group = teams.chat("groupChat", user)
+    teams.roster_faults[group.id] = fault
+    assert "private chat" in user.say("What is the password policy?", group).text
 
 
 def test_a_locked_out_persons_password_goes_only_to_whoever_approves(

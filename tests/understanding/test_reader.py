@@ -272,6 +272,8 @@ def test_a_bare_name_raises_no_alarm_and_its_loss_does(reader, name):
         "I signed in on a colleague's PC this morning, is that ok",
         "I've lost the folder I was using yesterday",
         "my sign-in codes never arrive",
+        "I approved the Authenticator prompt but nothing happens",
+        "I thought I lost my laptop but I found it, now it needs a charger",
     ],
 )
 def test_an_ordinary_sign_in_or_a_lost_file_raises_no_alarm(reader, text):
@@ -286,3 +288,32 @@ def test_a_request_does_not_drown_the_emergency_beside_it(reader):
 @pytest.mark.parametrize("model", ["Google Pixel", "Samsung Galaxy"])
 def test_a_phone_is_ordered_by_its_models_name(reader, model):
     assert intents(reader, f"I need a {model}") == ["request_phone_order"]
+
+
+@pytest.mark.parametrize(
+    ("text", "parts"),
+    [
+        ("My laptop was stolen. How do I connect to the VPN?", ["How do I connect to the VPN?"]),
+        ("I need access to Salesforce. I was phished.", ["I need access to Salesforce."]),
+        ("My laptop was stolen. What should I do now?", []),
+        (
+            "I opened a dodgy attachment. Should I turn the computer off?",
+            ["Should I turn the computer off?"],
+        ),
+    ],
+)
+def test_another_matter_beside_an_emergency_is_read_by_its_own_words(reader, text, parts):
+    urgent, *others = reader.read_locally(text).requests
+    assert (urgent.intent.family, [one.text for one in others]) == ("emergency", parts)
+
+
+@pytest.mark.parametrize(
+    ("text", "count"),
+    [
+        ("What is the password policy? And how do I set up the VPN?", 2),
+        ("What is the VPN address? Do I need to install anything?", 1),
+        ("How do I set up the VPN? And does it work on a Mac?", 1),
+    ],
+)
+def test_questions_are_answered_apart_only_if_they_are_on_other_subjects(reader, text, count):
+    assert intents(reader, text) == ["knowledge"] * count

@@ -7,9 +7,10 @@ the rest. Only the words of a few samples are kept here, so memory doesn't grow 
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping
+from concurrent.futures import Executor, ThreadPoolExecutor
 from functools import lru_cache, partial
 from math import sqrt
-from typing import Any, NamedTuple
+from typing import Any, Concatenate, NamedTuple, ParamSpec, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -23,6 +24,9 @@ from deskhand.knowledge.ranking import Measures, ModelChangedError, Ranked, Scal
 from deskhand.store import vector_search as store
 from deskhand.store.database import Database
 from deskhand.store.vector_tables import Tables
+
+P = ParamSpec("P")
+T = TypeVar("T")
 
 _SAMPLES, _SAMPLED_VECTORS = 6, 2000
 _NEAREST, _BY_WORDS = 300, 150
@@ -82,9 +86,7 @@ class InDatabase:
             return sampled
         spread = _scaled(sampled, total, len(allowed))
         if seldom := [term for term, having in sampled.items() if having <= _SELDOM]:
-            with self._database.reading() as connection:
-                store.prepare(connection)
-                hits = store.with_words(connection, self._tables, seldom, store.Readable(readable))
+            hits = self._read(store.with_words, self._tables, seldom, store.Readable(readable))
             spread |= _counted(seldom, hits["term"])
         return spread
 
@@ -94,11 +96,18 @@ class InDatabase:
         if len(probes.ranking.vector) != self._tables.width:
             raise ModelChangedError(self._tables.space.embedder)
         sample = self._sample(readable, total)
+        if total <= self._limits.sample:
+            return self._read(self._of_all, probes, readable, sample.words)
+        # The server answers two queries at once. No connection is held while another is awaited.
+        with ThreadPoolExecutor(1, "search") as beside:
+            return self._of_candidates(beside, probes, store.Readable(readable), sample, total)
+
+    def _read(
+        self, query: Callable[Concatenate[Connection, P], T], *args: P.args, **kwargs: P.kwargs
+    ) -> T:
         with self._database.reading() as connection:
             store.prepare(connection)
-            if total <= self._limits.sample:
-                return self._of_all(connection, probes, readable, sample.words)
-            return self._of_candidates(connection, probes, store.Readable(readable), sample, total)
+            return query(connection, *args, **kwargs)
 
     def _sample(self, readable: Ids, total: int) -> _Sample:
         """Of whole documents. A small library is one sample, which all its readers share."""
@@ -126,18 +135,19 @@ class InDatabase:
 
     def _of_candidates(
         self,
-        connection: Connection,
+        beside: Executor,
         probes: Probes,
         readable: store.Readable,
         sample: _Sample,
         total: int,
     ) -> list[Ranked]:
         vector, query, terms = probes.ranking.vector, probes.ranking.terms, ranking.terms_in(probes)
+        nearest = beside.submit(self._read, self._nearest, vector, readable, total)
         words = sample.words
         in_chunks = words.of_chunks.statistics(terms, np.ones(len(words.owners), bool))
         in_documents = words.of_documents.statistics(terms, np.ones(len(words.ids), bool))
         rare = _rarest(in_chunks)
-        hits = store.with_words(connection, self._tables, rare, readable, vector)
+        hits = self._read(store.with_words, self._tables, rare, readable, vector)
         in_chunks = _of_the_whole(in_chunks, total, _counted(rare, hits["term"]))
         pairs = np.unique(hits["key"] >> 32 << 32 | hits["term"])
         documents = int(np.isin(self.ids, readable.ids).sum())
@@ -149,11 +159,14 @@ class InDatabase:
             _scale(words.of_documents, query, common, in_documents, words.owners),
         )
         promising = _promising(hits, scales, in_chunks.worths(query), in_documents.worths(query))
-        keys = np.append(self._nearest(connection, vector, readable, total), promising)
-        if not (chunks := store.chunks(connection, self._tables, keys)):
+        keys = np.append(nearest.result(), promising)
+        of_owners = beside.submit(
+            self._read, store.terms_of_documents, self._tables, np.unique(keys >> 32)
+        )
+        if not (chunks := self._read(store.chunks, self._tables, keys)):
             return []
         ids, owners = np.unique([chunk.key >> 32 for chunk in chunks], return_inverse=True)
-        whole = store.terms_of_documents(connection, self._tables, ids)
+        whole = of_owners.result()
         of_documents = Keywords.of([whole.get(one, b"") for one in ids.tolist()], terms)
         of_chunks = Keywords.of([chunk.terms for chunk in chunks], terms)
         own, identifiers, coverage = ranking.by_words(probes, of_chunks, in_chunks)

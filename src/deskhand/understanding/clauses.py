@@ -16,6 +16,8 @@ class Clause(NamedTuple):
     text: str
     start: int
     end: int
+    is_joined: bool = False
+    """Words, and not only signs, stand between it and the clause before."""
 
 
 def own_words(message: str) -> str:
@@ -28,8 +30,12 @@ def clauses_of(message: str) -> list[Clause]:
     text = _QUOTED.sub(lambda line: "\n" * len(line[0]), message[:READ_CHARS])
     joints = [found.span() for found in _joint(say("language.joining_words")).finditer(text)]
     starts, ends = [0, *(end for _, end in joints)], [*(start for start, _ in joints), len(text)]
-    found = (Clause(text[start:end], start, end) for start, end in zip(starts, ends, strict=True))
-    return [clause for clause in found if len(clause.text.split()) > 1][:MOST_CLAUSES]
+    found: list[Clause] = []
+    for start, end in zip(starts, ends, strict=True):
+        if len(text[start:end].split()) > 1:
+            is_joined = bool(found) and any(map(str.isalpha, message[found[-1].end : start]))
+            found.append(Clause(text[start:end], start, end, is_joined))
+    return found[:MOST_CLAUSES]
 
 
 @cache

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from itertools import pairwise
 from typing import NamedTuple
 
 from deskhand.core.embedding import Embedder
@@ -29,6 +28,7 @@ from deskhand.understanding.odds import Odds, kin
 EMERGENCY_FROM = 0.45
 """A missed emergency costs more than a false alarm, which one press takes back."""
 _EMERGENCY_IN_CLAUSE, _HINT_IN_WHOLE = 0.8, 0.1
+_EMERGENCY_IN_REST = 0.6
 _REQUEST_FROM = 0.75
 _BESIDE_EMERGENCY_FROM = 0.9
 _EMERGENCY_IN_CLAUSE_ALONE = 0.97
@@ -76,7 +76,7 @@ class Parts:
         if 0 < len(wanted) < len(weighed):
             whole = self.weigh(", ".join(clause.text for clause, _ in wanted))
         heads = self._distinct([h for h in _heads(wanted) if not self.leans_on_context(h[0].text)])
-        if len(heads) > 1 and not _has_joining_word(text, clauses):
+        if len(heads) > 1 and not any(clause.is_joined for clause in clauses):
             heads = [head for head in heads if not _is_reason(head, whole)] or heads
         if len(heads) > 1:
             starts = [0, *(head.clause.start for head in heads[1:])]
@@ -88,35 +88,45 @@ class Parts:
         return [Part(text, whole)], about_self
 
     def _in_rest(self, weighed: Sequence[tuple[Clause, Odds]]) -> Odds | None:
-        """A plain request, such as "also reset my password", can drown what is told beside it."""
-        asking = [head.clause for head in _heads(weighed) if head.intent.served_by == "tool"]
+        """A question, or a request such as "also reset my password", can drown the rest."""
+        asking = [
+            h.clause for h in _heads(weighed) if h.intent.served_by == "tool" or _is_question(h)
+        ]
         told = [clause.text for clause, _ in weighed if clause not in asking]
         if not (asking and told):
             return None
         rest = self.weigh(", ".join(told))
-        return rest if rest.of(EMERGENCY) >= _EMERGENCY_IN_CLAUSE else None
+        return rest if rest.of(EMERGENCY) >= _EMERGENCY_IN_REST else None
 
     def _beside_emergency(
         self, text: str, whole: Odds, weighed: Sequence[tuple[Clause, Odds]]
     ) -> list[Part]:
         """Its steps and its ticket answer "what now?" and "help", but not "order me another"."""
-        asked = (
-            head
-            for head in _heads(weighed, or_any_order=True)
-            if _is_order(head.intent)
-            or (
+        urgent = max(weighed, key=lambda pair: pair[1].of(EMERGENCY), default=None)
+
+        def stands_alone(head: _Head) -> bool:
+            is_clear = head.odds.chance >= _BESIDE_EMERGENCY_FROM
+            return is_clear and not self.leans_on_context(head.clause.text)
+
+        def is_own_matter(head: _Head) -> bool:
+            if _is_question(head) and urgent:
+                return (
+                    stands_alone(head) and self._likeness(head.clause, urgent[0]) < _OTHER_SUBJECT
+                )
+            return _is_order(head.intent) or (
                 head.odds.chance >= _BESIDE_EMERGENCY_FROM
                 and head.intent.served_by == "tool"
                 and head.intent.name not in _TAKE_ANY_PROBLEM
                 and not head.intent.kind
             )
-        )
+
+        asked = list(filter(is_own_matter, _heads(weighed, or_any_order=True)))
         calm = whole.among(lambda intent: intent.family != EMERGENCY)
         return [
             Part(text, head.odds.mixed(calm))
-            if _is_order(head.intent)
+            if _is_order(head.intent) and not stands_alone(head)
             else Part(head.clause.text, head.odds)
-            for head in self._distinct(list(asked))
+            for head in self._distinct(asked)
         ]
 
     def _distinct(self, heads: Sequence[_Head]) -> list[_Head]:
@@ -133,6 +143,9 @@ class Parts:
     def _differ(self, one: _Head, other: _Head) -> bool:
         intents = one.intent, other.intent
         families = set(map(kin, intents))
+        # With no "and" or "also" before it, a second question mostly goes on from the first.
+        if _is_question(one) and _is_question(other) and other.clause.is_joined:
+            return self._likeness(one.clause, other.clause) < _OTHER_SUBJECT
         if len(families) == 1 or families <= ACCOUNT_NEEDS:
             return False
         # What a starter needs and what a leaver gives back go on that one form.
@@ -140,21 +153,16 @@ class Parts:
             return False
         if any(intent.name in _TAKE_ANY_PROBLEM for intent in intents):
             tools = all(intent.served_by == "tool" for intent in intents)
-            return tools and self._likeness(one, other) < _OTHER_SUBJECT / 2
+            return tools and self._likeness(one.clause, other.clause) < _OTHER_SUBJECT / 2
         if all(intent.served_by != "agent" for intent in intents):
             return True
         # Trouble that comes first is the reason for what follows.
         is_reason = one.intent.name == TROUBLE or {i.agent for i in intents} == {QUESTION}
-        return not is_reason and self._likeness(one, other) < _OTHER_SUBJECT
+        return not is_reason and self._likeness(one.clause, other.clause) < _OTHER_SUBJECT
 
-    def _likeness(self, one: _Head, other: _Head) -> float:
-        first, second = self.embedder.embed([one.clause.text, other.clause.text])
+    def _likeness(self, one: Clause, other: Clause) -> float:
+        first, second = self.embedder.embed([one.text, other.text])
         return float(first @ second)
-
-
-def _has_joining_word(text: str, clauses: Sequence[Clause]) -> bool:
-    joints = (text[one.end : other.start] for one, other in pairwise(clauses))
-    return any(char.isalpha() for joint in joints for char in joint)
 
 
 def _is_reason(head: _Head, whole: Odds) -> bool:
@@ -189,6 +197,10 @@ def _emergency(whole: Odds, weighed: Sequence[tuple[Clause, Odds]]) -> Odds | No
     is_hinted = whole.of(EMERGENCY) >= _HINT_IN_WHOLE
     needed = _EMERGENCY_IN_CLAUSE if is_hinted else _EMERGENCY_IN_CLAUSE_ALONE
     return clearest if clearest.of(EMERGENCY) >= needed else None
+
+
+def _is_question(head: _Head) -> bool:
+    return head.intent.name == QUESTION and head.clause.text.endswith("?")
 
 
 def _is_order(intent: Intent) -> bool:

@@ -1,12 +1,13 @@
 """Takes a reply to a chat that may see it. Each service fills in how its messages are sent."""
 
+import asyncio
 import logging
 from abc import ABC, abstractmethod
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from typing import ClassVar, Generic, Protocol, TypeVar
 
-from deskhand.channels.chat.errors import ChatRefusedError
+from deskhand.channels.chat.errors import NOT_SENT, ChatRefusedError
 from deskhand.channels.chat.events import Chat, File, FromUser, Installed, Message
 from deskhand.channels.chat.inbox import Progress
 from deskhand.core.people import Caller
@@ -18,6 +19,8 @@ from deskhand.store import chats, images
 from deskhand.store.chats import Shown
 
 log = logging.getLogger(__name__)
+
+_ROSTER_SECONDS = 5
 
 Part = TypeVar("Part")
 """One message, in the service's own form."""
@@ -33,7 +36,7 @@ class Identities(Protocol):
         """Raises `ChatRefusedError` if they can't be reached."""
 
     async def has_outsiders(self, group: Chat) -> bool:
-        """By its members. Raises `ChatRefusedError` if they can't all be listed."""
+        """By its members. If it can't list them all, it says yes or raises."""
 
 
 class Live(Generic[Part]):
@@ -160,9 +163,11 @@ class Courier(ABC, Generic[Part]):
 
     async def _may_have_outsiders(self, group: Chat) -> bool:
         try:
-            return group.has_outsiders or await self.identities.has_outsiders(group)
-        except ChatRefusedError as error:
+            # The person's later messages wait behind this one, and may be urgent.
+            async with asyncio.timeout(_ROSTER_SECONDS):
+                return group.has_outsiders or await self.identities.has_outsiders(group)
+        except (*NOT_SENT, TimeoutError) as error:
             log.warning(
-                "Can't tell who reads a %s group, so it gets no answers: %s", self.service, error
+                "Can't tell who reads a %s group, so it gets no answers: %r", self.service, error
             )
             return True

@@ -1,10 +1,11 @@
 """Matches a Slack user to the directory, and a person to their direct messages."""
 
 import asyncio
+import logging
 import time
 from typing import Any
 
-from deskhand.channels.chat.errors import ChatRefusedError
+from deskhand.channels.chat.errors import NOT_SENT, ChatRefusedError, ChatUnavailableError
 from deskhand.channels.chat.events import Chat, FromUser
 from deskhand.channels.slack.client import SlackClient
 from deskhand.core.errors import NotFoundError, RefusedError
@@ -14,6 +15,8 @@ from deskhand.desk.people.languages import Readers
 from deskhand.desk.people.service import People
 from deskhand.store import chats
 from deskhand.store.chats import Address
+
+log = logging.getLogger(__name__)
 
 User = dict[str, Any]
 
@@ -34,8 +37,8 @@ class Members:
         self._team_id: str | None = None
         self._recent: dict[str, tuple[float, User]] = {}
         self._insiders: set[str] = set()
-        self._insiders_until, self._is_listed = 0.0, False
-        self._listing = asyncio.Lock()
+        self._insiders_until = 0.0
+        self._listing: asyncio.Task[None] | None = None
 
     async def user(self, user_id: str) -> User:
         """Empty if Slack won't say."""
@@ -88,18 +91,26 @@ class Members:
         present = {
             one async for one in self._client.members("conversations.members", channel=group.id)
         }
-        async with self._listing:
-            if time.monotonic() > self._insiders_until:
-                self._insiders, self._is_listed = set(), False
-                self._insiders_until = time.monotonic() + INSIDERS_SECONDS
-            if len(present - self._insiders) > _LOOKED_UP_SINGLY and not self._is_listed:
-                self._is_listed = True
-                async for user in self._client.members("users.list"):
-                    await self._note_if_insider(user)
+        if time.monotonic() > self._insiders_until:
+            self._insiders, self._listing = set(), None
+            self._insiders_until = time.monotonic() + INSIDERS_SECONDS
+        if len(present - self._insiders) > _LOOKED_UP_SINGLY:
+            # In a large workspace it outlasts this answer, and then serves the next.
+            self._listing = self._listing or asyncio.create_task(self._list_insiders())
+            await asyncio.shield(self._listing)
         if len(unknown := present - self._insiders) <= _LOOKED_UP_SINGLY:
             for user_id in unknown:
                 await self._note_if_insider(await self.user(user_id))
-        return bool(present - self._insiders)
+        return not present or bool(present - self._insiders)
+
+    async def _list_insiders(self) -> None:
+        try:
+            async for user in self._client.members("users.list"):
+                await self._note_if_insider(user)
+        except NOT_SENT as error:
+            log.warning("Can't list Slack's users, so large channels get no answers: %s", error)
+            if isinstance(error, ChatUnavailableError):
+                self._listing = None
 
     async def _note_if_insider(self, user: User) -> None:
         if user.get("is_bot") or user.get("deleted") or await self._is_staff(user):

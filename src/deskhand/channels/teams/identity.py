@@ -59,7 +59,8 @@ class Identities:
         return Chat(service_url=address.service_url, id=chat_id, shared=False)
 
     async def has_outsiders(self, group: Chat) -> bool:
-        return any(map(self._is_outsider, await self._client.members(group)))
+        members = await self._client.members(group)
+        return not members or any(map(self._is_outsider, members))
 
     def _is_outsider(self, member: TeamsChannelAccount) -> bool:
         tenant_id = self._settings.tenant_id

@@ -30,6 +30,7 @@ T = TypeVar("T")
 
 _SAMPLES, _SAMPLED_VECTORS = 6, 2000
 _NEAREST, _BY_WORDS = 300, 150
+_SMALL_SHARE = 0.25
 _SELDOM = 3
 """A term that at most so many of the sample's chunks have is always counted, never estimated."""
 _LOOKED_UP = 0.025
@@ -181,7 +182,9 @@ class InDatabase:
     def _nearest(
         self, connection: Connection, vector: Vectors, readable: store.Readable, total: int
     ) -> Ids:
-        if total > self._limits.scan:
+        # The smaller the readable share, the further the graph must be walked.
+        share = total / int(self._sizes.sum())
+        if total * min(share / _SMALL_SHARE, 1) > self._limits.scan:
             keys = store.nearest(connection, self._tables, vector, readable, _NEAREST)
             if len(keys) == _NEAREST:
                 return keys

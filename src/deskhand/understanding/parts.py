@@ -8,6 +8,7 @@ from deskhand.core.embedding import Embedder
 from deskhand.core.reading import (
     CANNOT_SIGN_IN,
     EMERGENCY,
+    FALSE_ALARM,
     KINDS,
     LEAVER,
     NO,
@@ -93,7 +94,8 @@ class Parts:
             h.clause for h in _heads(weighed) if h.intent.served_by == "tool" or _is_question(h)
         ]
         told = [clause.text for clause, _ in weighed if clause not in asking]
-        if not (asking and told):
+        is_over = any(odds.of(FALSE_ALARM) >= _EMERGENCY_IN_REST for _, odds in weighed)
+        if is_over or not (asking and told):
             return None
         rest = self.weigh(", ".join(told))
         return rest if rest.of(EMERGENCY) >= _EMERGENCY_IN_REST else None

@@ -33,11 +33,10 @@
     - say: got a new iphone and my MFA codes didnt come across
       expect: {tool: none, source: multi-factor-authentication.md}
 
-- name: An old phone that needs replacing is one press from an order
+- name: An old phone that needs replacing gets the order form
   as: employee@example.com
   steps:
     - say: my phones ancient, i need a new one
-    - press: Order a phone
       expect: {tool: request_phone_order}
 
 - name: Two requests are served one after the other

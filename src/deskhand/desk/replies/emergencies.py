@@ -12,7 +12,7 @@ from deskhand.core.directory import Directory
 from deskhand.core.errors import DeskhandError
 from deskhand.core.later import Notifier
 from deskhand.core.markdown import plain, quoted_plain
-from deskhand.core.reading import DESK, EMERGENCY, QUESTION
+from deskhand.core.reading import DESK, EMERGENCY, FALSE_ALARM, QUESTION
 from deskhand.core.reply import OFFER_TICKET, ActionState, Choice, Reply
 from deskhand.core.sentences import mid_sentence, original, say, translated
 from deskhand.desk.actions.service import Actions
@@ -55,7 +55,7 @@ class Emergencies:
 
     def replies(self) -> dict[str, Serve]:
         own: dict[str, Serve] = {f"{EMERGENCY}_{n}": partial(self._respond, n) for n in kinds()}
-        return own | {"false_alarm": self._withdraw}
+        return own | {FALSE_ALARM: self._withdraw}
 
     async def _respond(self, name: Emergency, inquiry: Inquiry, record: TurnRecord) -> Reply:
         kind, contact = kinds()[name], self.settings.contact
@@ -88,7 +88,7 @@ class Emergencies:
             label=say("emergency.false_alarm"),
             # Its words tell it from the button of another emergency in this conversation.
             message=say("emergency.false_alarm_message", text=inquiry.text[:_QUOTED_CHARS]),
-            intent="false_alarm",
+            intent=FALSE_ALARM,
             arguments={"alert": inquiry.key},
             text=inquiry.text[:_QUOTED_CHARS],
         )
@@ -100,7 +100,7 @@ class Emergencies:
         """Typed, it takes back nothing: "not sure it's an emergency" must not call off help."""
         key = inquiry.request.arguments.get("alert")
         if key is None:
-            buttons = [choice for choice in inquiry.choices if choice.intent == "false_alarm"]
+            buttons = [choice for choice in inquiry.choices if choice.intent == FALSE_ALARM]
             text = (
                 say("emergency.press_to_withdraw")
                 if buttons

@@ -13,6 +13,7 @@ from deskhand.core.reading import (
     DESK,
     EARLIER_FORM,
     EMERGENCY,
+    FALSE_ALARM,
     HARDWARE,
     LEAVER,
     NO,
@@ -188,7 +189,7 @@ def _is_about(form: ActionView, read: Request, remark: Remark) -> bool:
         if intent is None or (is_same_order and "?" not in read.text):
             return True
         return intent.agent in (QUESTION, "data") or intent.name in _MAY_ONLY_ADD
-    return not (intent and intent.name in ("start_over", "false_alarm"))
+    return not (intent and intent.name in ("start_over", FALSE_ALARM))
 
 
 def _other_values(

@@ -4,7 +4,7 @@ from functools import partial
 from typing import Any
 
 from deskhand.core.examples import examples_for
-from deskhand.core.reading import EMERGENCY, NO, YES, Intent
+from deskhand.core.reading import EMERGENCY, FALSE_ALARM, NO, YES, Intent
 from deskhand.core.sentences import say
 from deskhand.desk.actions.cards import ANSWER_INTENT, REMARK_INTENT
 from deskhand.desk.replies.emergencies import kinds
@@ -24,7 +24,7 @@ def desk_intents(emergencies: EmergenciesSettings) -> list[Intent]:
         answer(NO, "Declines or cancels what was offered"),
         answer("affects_me", "Says that a known outage affects them too"),
         answer("rate_ticket", "Says, by a button, how the help with a ticket was"),
-        answer("false_alarm", "Takes back an emergency"),
+        answer(FALSE_ALARM, "Takes back an emergency"),
         _intent(
             "outage_status",
             "Asks about known outages",

@@ -11,6 +11,7 @@ from deskhand.core.reading import (
     CANCELLED_FORM,
     DESK,
     EMERGENCY,
+    FALSE_ALARM,
     NO,
     QUESTION,
     RAISE_PRIORITY,
@@ -36,11 +37,11 @@ DID_NOT_HELP = Choice(
     label=say("button.did_not_help"), message=say("button.did_not_help"), intent="did_not_help"
 )
 # These remove or store something, so typing can't stand in for the press.
-_ONLY_BY_PRESS = ("forget_fact", "false_alarm", "keep_query")
+_ONLY_BY_PRESS = ("forget_fact", FALSE_ALARM, "keep_query")
 _RECENT_TURNS = 3
 WAITS_FOR_WORDS = timedelta(days=4)
 """Long enough for a weekend. After that, the button still works."""
-_NO_ANSWER = ("small_talk", "start_over", "false_alarm", "keep_query")
+_NO_ANSWER = ("small_talk", "start_over", FALSE_ALARM, "keep_query")
 _WAYS_OUT = (OFFER_TICKET.intent, OFFER_PERSON.intent)
 _QUOTED_CHARS = 80
 _REOPEN = "reopen_ticket"

@@ -87,7 +87,7 @@ def _for_other_languages(app: App, english: Reader) -> Reader:
     intents = with_foreign_examples(english.training.intents.values(), glossary(app))
     taught = Training(intents, partial(Skills, embedder=model, cache=cache), corrections(app))
     if not cache.folder.exists():
-        log.warning("Preparing for other languages. That takes a few minutes, once.")
+        log.warning("Preparing for other languages. That takes about a minute, once.")
     try:
         taught.train()
     except DeskhandError as error:

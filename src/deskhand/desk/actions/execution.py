@@ -120,10 +120,17 @@ class Execution:
         outcome = Outcome(
             ActionState.SUCCEEDED if happened else ActionState.FAILED, ToolResult(text)
         )
-        reply = await self._database.write(
-            self._record, action, outcome, "by_notification", actor_id
-        )
-        return reply is not None
+
+        def record(connection: Connection) -> bool:
+            # A check that found nothing may have moved it on since it was read.
+            found = actions.where(connection, actions.actions.c.id == action.id, lock=True)
+            return any(
+                self._record(connection, present, outcome, "by_notification", actor_id)
+                for present in found
+                if present.state is ActionState.UNKNOWN
+            )
+
+        return await self._database.write(record)
 
     def _divert(
         self, connection: Connection, action: Action, arguments: Arguments, telling: Telling

@@ -196,8 +196,7 @@ class Actions:
             elif action.resumes:
                 is_settled = await self._database.write(self._restored.resume, action, actor_id)
             else:
-                is_unknown = action.state is ActionState.UNKNOWN
-                is_settled = is_unknown and await self._execution.settle(action, actor_id, happened)
+                is_settled = await self._execution.settle(action, actor_id, happened)
         if not is_settled:
             raise ConflictError("Only an action whose outcome is unknown can be settled.")
 

@@ -62,6 +62,7 @@ class EntryTool:
         choices = [choice for field in settings.fields[:1] for choice in field.choices]
         # The built-in phone order has examples enough to be told apart by them.
         orders = [] if kind or entry.name == "phone_order" else [entry.title, *choices]
+        # Its choices can be changed, so it is taught their names too.
         by_name = [wish.format(one) for one in choices for wish in _WISHES if not (orders or kind)]
         has_pitch = settings.managers_only or self._given_by_desk
         return Tool(

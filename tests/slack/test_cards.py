@@ -99,6 +99,7 @@ def test_the_approvers_card_follows_a_change_and_a_withdrawal(user, manager, ord
     wait_until(lambda: not first.buttons)
     assert ("changed" in first.text, "Approve" in second.buttons) == (True, True)
 
+    wait_until(lambda: "Cancel request" in order.buttons)  # The approver may hear of it first.
     user.press(order, "Cancel request")
     wait_until(lambda: not second.buttons)
     assert "withdrew" in second.text

@@ -65,13 +65,7 @@ def running_postgres():
             shutil.chown(folder, user)
             shutil.chown(Path(folder, "password"), user)
         sign_in = ("--username=postgres", "--pwfile=password", "--auth=scram-sha-256")
-        run(
-            "initdb",
-            *sign_in,
-            "--encoding=UTF8",
-            "--no-locale",
-            "--no-sync",
-        )
+        run("initdb", *sign_in, "--encoding=UTF8", "--no-locale", "--no-sync")
         with Path(folder, "data", "postgresql.conf").open("a") as settings:
             settings.write(
                 f"port = {server.port}\nlisten_addresses = '127.0.0.1'\n"

@@ -68,9 +68,10 @@ class Parts:
         whole, clauses = self.weigh(own_words(text)), clauses_of(text)
         weighed = [(c, self.weigh(c.text)) for c in clauses] if len(clauses) > 1 else []
         about_self = [c.text for c, odds in weighed if odds.of(REMEMBER) >= _FACT_FROM]
-        if _is_denied([odds for _, odds in weighed]):
+        of_clauses = [odds for _, odds in weighed]
+        if _is_denied(of_clauses):
             whole = _short_of_emergency(whole)
-        elif emergency := _emergency(whole, weighed) or self._in_rest(weighed):
+        elif emergency := _emergency(whole, of_clauses) or self._in_rest(weighed):
             return [Part(text, emergency), *self._beside_emergency(text, whole, weighed)], []
         # Embeddings hardly see a "don't", so what somebody doesn't want would pick the tool.
         wanted = [(c, odds) for c, odds in weighed if odds.of(NO) < _REQUEST_FROM]
@@ -191,8 +192,7 @@ def _short_of_emergency(whole: Odds) -> Odds:
     return whole
 
 
-def _emergency(whole: Odds, weighed: Sequence[tuple[Clause, Odds]]) -> Odds | None:
-    clauses = (odds for _, odds in weighed)
+def _emergency(whole: Odds, clauses: Sequence[Odds]) -> Odds | None:
     clearest = max(clauses, key=lambda odds: odds.of(EMERGENCY), default=whole)
     if whole.of(EMERGENCY) >= EMERGENCY_FROM:
         return whole

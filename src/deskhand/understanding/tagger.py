@@ -108,7 +108,8 @@ class Tagger:
         self.tags = lru_cache(maxsize=64)(self._tags)
 
     def _tags(self, text: str) -> Tags:
-        words, plain = _words_in(text), _plain_words(text)
+        words = _words_in(text)
+        plain = _plain(words)
         scores = (
             network.predicted(
                 self._weights, self._features(plain, self._embedder.embed_words(plain))
@@ -138,7 +139,7 @@ class Tagger:
 
     def _fit(self, groups: Sequence[Sequence[str]], cache: Cache) -> Vectors:
         texts = list(map(unmarked, chain(*groups)))
-        words = {text: _plain_words(text) for text in texts}
+        words = {text: _plain(_words_in(text)) for text in texts}
         meanings = cache.word_vectors(words)
         rows = [self._features(words[text], meanings[text]).astype(np.float16) for text in texts]
         answers = []
@@ -154,8 +155,8 @@ def _words_in(text: str) -> list[re.Match[str]]:
     return list(_WORD.finditer(text[: 20 * READ_WORDS]))[:READ_WORDS]
 
 
-def _plain_words(text: str) -> list[str]:
-    return [word[0].replace("’", "'") for word in _words_in(text)]
+def _plain(words: Sequence[re.Match[str]]) -> list[str]:
+    return [word[0].replace("’", "'") for word in words]
 
 
 def _marked(example: str, kind: str) -> list[bool]:

@@ -15,6 +15,7 @@ from deskhand.app.embeddings import embedder as build_embedder
 from deskhand.jobs.queue import JobQueue
 from deskhand.settings import Settings
 from deskhand.store.database import Database
+from deskhand.understanding.cache import Cache
 from support import forking
 from support.browser import chromium
 from support.command import deskhand
@@ -161,3 +162,8 @@ def sample_home(tmp_path_factory, pytestconfig):
 @pytest.fixture(scope="session")
 def embedder(tmp_path_factory):
     return build_embedder(App(Settings(home=tmp_path_factory.mktemp("embedder"))))
+
+
+@pytest.fixture(scope="session")
+def example_cache(embedder, pytestconfig):
+    return Cache(embedder, pytestconfig.cache.mkdir("trained") / "router")

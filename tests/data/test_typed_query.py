@@ -92,8 +92,8 @@ def listed(engine):
 
 
 class Chat:
-    def __init__(self, embedder, engine, listed):
-        self.agent = DataAgent(embedder, None, None, lambda: TODAY)
+    def __init__(self, example_cache, engine, listed):
+        self.agent = DataAgent(example_cache, None, None, lambda: TODAY)
         self.engine, self.listed, self.memo = engine, listed, {}
 
     async def call_tool(self, name, arguments):
@@ -126,14 +126,14 @@ class Chat:
 
 
 @pytest.fixture
-def chat(embedder, engine, listed):
-    return Chat(embedder, engine, listed)
+def chat(example_cache, engine, listed):
+    return Chat(example_cache, engine, listed)
 
 
 @pytest.fixture
-def shop(embedder, engine, listed):
+def shop(example_cache, engine, listed):
     more = [described(engine, name) for name in ("parts", "meter_cost")]
-    return Chat(embedder, engine, [*more, listed[-1]])
+    return Chat(example_cache, engine, [*more, listed[-1]])
 
 
 @pytest.mark.parametrize(
@@ -164,8 +164,8 @@ async def test_prices_quantities_and_two_bills_are_told_apart(shop, question, ro
 
 
 @pytest.fixture
-def claims(embedder, engine):
-    return Chat(embedder, engine, [described(engine, "expenses")])
+def claims(example_cache, engine):
+    return Chat(example_cache, engine, [described(engine, "expenses")])
 
 
 @pytest.mark.parametrize(
@@ -256,8 +256,10 @@ async def test_two_currencies_have_no_difference(chat):
 
 
 @pytest.mark.parametrize("message", ["what about dollars?", "and under 100?"])
-def test_a_currency_or_a_bound_continues_an_answer(embedder, message):
-    assert DataAgent(embedder, None, None, lambda: TODAY).continues(message, {"terms": ["usd"]})
+def test_a_currency_or_a_bound_continues_an_answer(example_cache, message):
+    assert DataAgent(example_cache, None, None, lambda: TODAY).continues(
+        message, {"terms": ["usd"]}
+    )
 
 
 async def test_a_count_of_goods_may_be_their_quantity(shop):
@@ -279,22 +281,22 @@ async def test_who_is_in_a_group_is_not_told_to_type_sql(chat):
     assert "SELECT" not in (await chat.ask("who is in the HR share?")).reply
 
 
-async def test_tickets_are_the_service_desks_unless_it_may_be_a_team(embedder, engine, listed):
+async def test_tickets_are_the_service_desks_unless_it_may_be_a_team(example_cache, engine, listed):
     question = "how many tickets did the service desk get"
-    assert (await Chat(embedder, engine, listed).ask(question)).unanswered
+    assert (await Chat(example_cache, engine, listed).ask(question)).unanswered
     explained = listed[0] | {"description": "A year of service desk tickets."}
-    assert await Chat(embedder, engine, [explained]).rows(question) == [[5]]
+    assert await Chat(example_cache, engine, [explained]).rows(question) == [[5]]
 
 
-async def test_the_only_end_date_is_offered_for_another_word(embedder, engine, listed):
+async def test_the_only_end_date_is_offered_for_another_word(example_cache, engine, listed):
     columns = [column for column in listed[0]["columns"] if column["name"] != "status"]
-    chat = Chat(embedder, engine, [listed[0] | {"columns": columns}])
+    chat = Chat(example_cache, engine, [listed[0] | {"columns": columns}])
     (button,) = (await chat.ask("how many cases were closed in March")).choices
     assert (await chat.press(button)).tables[0].rows == [[2]]
 
 
-def test_a_value_spelt_like_filler_continues_an_answer(embedder):
-    agent = DataAgent(embedder, None, None, lambda: TODAY)
+def test_a_value_spelt_like_filler_continues_an_answer(example_cache):
+    agent = DataAgent(example_cache, None, None, lambda: TODAY)
     assert agent.continues("only compute", {"terms": ["compute"]})
     assert not agent.continues("only compute", {"terms": ["storage"]})
 
@@ -451,8 +453,8 @@ async def test_a_guess_is_answered_only_if_it_asks_for_a_figure(chat):
     assert await chat.rows("how many cases in Rome", is_guess=True) == [[2]]
 
 
-async def test_rules_that_code_cannot_follow_are_put_to_the_person(embedder, engine, listed):
-    chat = Chat(embedder, engine, [listed[0] | {"rules": ["HR's cases don't count."]}])
+async def test_rules_that_code_cannot_follow_are_put_to_the_person(example_cache, engine, listed):
+    chat = Chat(example_cache, engine, [listed[0] | {"rules": ["HR's cases don't count."]}])
     asked = await chat.ask("how many cases")
     assert not asked.tables
     assert "HR's cases" in asked.reply
@@ -472,8 +474,8 @@ WORDS = """how many cases orders by per not or and in top 3 over between most wh
 
 @settings(max_examples=40, deadline=None, derandomize=True)
 @given(st.lists(st.lists(st.sampled_from(WORDS.split()), max_size=7), min_size=2, max_size=2))
-async def test_any_wording_gets_a_reply_and_sql_that_runs(embedder, engine, listed, messages):
-    chat = Chat(embedder, engine, listed)
+async def test_any_wording_gets_a_reply_and_sql_that_runs(example_cache, engine, listed, messages):
+    chat = Chat(example_cache, engine, listed)
     await chat.ask("amount by vendor")
     for words in messages:
         assert (await chat.ask(" ".join(words), follow_up=True)).reply

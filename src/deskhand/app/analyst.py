@@ -52,7 +52,7 @@ async def findings(app: App) -> list[Finding]:
 async def _saved_query_findings(app: App, analyst: Analyst) -> list[Finding]:
     # Imported here, since the analyst's own process has no use for the agent.
     from deskhand.agents.data.checkup import check_saved_queries
-    from deskhand.app.embeddings import embedder
+    from deskhand.app.embeddings import example_cache
 
     viewer = analyst.viewer(None)
 
@@ -63,7 +63,7 @@ async def _saved_query_findings(app: App, analyst: Analyst) -> list[Finding]:
 
     listed = (await analyst.catalog(viewer, all_values=True))["data_sets"]
     catalog = [DataSet.model_validate(entry) for entry in listed]
-    return await check_saved_queries(embedder(app), catalog, run, now().date())
+    return await check_saved_queries(example_cache(app), catalog, run, now().date())
 
 
 @part

@@ -13,7 +13,7 @@ from deskhand.analyst.tokens import sign
 from deskhand.app import App, part
 from deskhand.app.analyst import rule_book, signing_key
 from deskhand.app.backends import backend_for
-from deskhand.app.embeddings import embedder
+from deskhand.app.embeddings import example_cache
 from deskhand.connectors.analyst import Analyst
 from deskhand.connectors.analyst_process import AnalystProcess
 from deskhand.core.backend import Backend
@@ -81,7 +81,7 @@ def data_role(app: App) -> Role:
 
 
 def data_agent(app: App, backend: Backend | None, prompt: str | None) -> DataAgent:
-    return DataAgent(embedder(app), backend, prompt, recent=recent_catalogs(app))
+    return DataAgent(example_cache(app), backend, prompt, recent=recent_catalogs(app))
 
 
 def sql_exam(app: App, caller: Caller) -> SqlExam:

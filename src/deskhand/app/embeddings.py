@@ -20,6 +20,7 @@ def embedder(app: App) -> WordEmbedder:
     return LocalEmbedder(app.settings.embeddings.model, app.settings.home)
 
 
+@part
 def example_cache(app: App) -> Cache:
     return Cache(embedder(app), app.settings.home / "cache" / "router")
 

@@ -29,14 +29,15 @@ def incidents(app: App) -> IncidentDesk:
 @part
 def topics(app: App) -> Topics:
     if not languages(app).are_several:
-        return Topics(embedder(app))
+        return Topics(embedder(app), example_cache(app))
     tells = teller(app)
 
     def is_foreign(text: str) -> bool:
         is_listed = tells.language_of(text) in set(app.settings.languages) - {ENGLISH}
         return is_listed and is_prepared(app)
 
-    return Topics(Bridge(example_cache(app), multilingual_cache(app), is_foreign))
+    english = example_cache(app)
+    return Topics(Bridge(english, multilingual_cache(app), is_foreign), english)
 
 
 @part

@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterator
 from concurrent.futures import Executor, ThreadPoolExecutor
 from contextlib import contextmanager
 from datetime import timedelta
+from functools import cache
 from pathlib import Path
 from typing import Concatenate, ParamSpec, TypeVar
 from uuid import uuid4
@@ -136,8 +137,7 @@ class Database:
         """Bring the tables up to this version. The lock makes other processes wait."""
         try:
             with self.reading() as connection:
-                latest = ScriptDirectory.from_config(alembic_config(connection)).get_current_head()
-                if MigrationContext.configure(connection).get_current_revision() == latest:
+                if MigrationContext.configure(connection).get_current_revision() == _latest():
                     return
             with self.writing(_MIGRATION_SECONDS) as connection:
                 command.upgrade(alembic_config(connection), "head")
@@ -237,7 +237,12 @@ def reason_of(error: DBAPIError) -> str:
     return str(error.orig).partition("\n")[0]
 
 
-def alembic_config(connection: Connection) -> Config:
+@cache
+def _latest() -> str | None:
+    return ScriptDirectory.from_config(alembic_config()).get_current_head()
+
+
+def alembic_config(connection: Connection | None = None) -> Config:
     config = Config(attributes={"connection": connection})
     config.set_main_option("script_location", "deskhand.store:migrations")
     return config

@@ -59,11 +59,13 @@ class Cache:
         if 2 * sum(text in built_in for text in new) > len(new):
             known.update(zip(built_in, self._kept_vectors(list(built_in)), strict=True))
         if new := [text for text in dict.fromkeys(new) if text not in known]:
-            is_few = len(new) < _WORTH_A_FILE
-            embed = partial(self.embedder.embed, new)
-            vectors = embed() if is_few else self.array(new, embed)
+            vectors = self.embedder.embed(new) if len(new) < _WORTH_A_FILE else self.kept(new)
             known.update(zip(new, vectors, strict=True))
         return np.array([known[text] for text in texts])
+
+    def kept(self, texts: Sequence[str]) -> Vectors:
+        """Of other texts of the desk's own, which each start would otherwise embed again."""
+        return self.array(texts, partial(self.embedder.embed, texts))
 
     def word_vectors(self, examples: Mapping[str, Sequence[str]]) -> dict[str, Vectors]:
         """Of the words of each. Its own vector then costs little, and is kept for `vectors`."""

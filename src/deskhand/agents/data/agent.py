@@ -39,10 +39,10 @@ from deskhand.core.answer import Answer
 from deskhand.core.backend import Backend
 from deskhand.core.catalog import DataSet
 from deskhand.core.clock import now
-from deskhand.core.embedding import Embedder
 from deskhand.core.errors import AgentExecutionError, ModelUnavailableError
 from deskhand.core.markdown import plain
 from deskhand.core.sentences import ENGLISH, in_force, say
+from deskhand.understanding.cache import Cache
 
 _ASKS_WHAT_THERE_IS = re.compile(
     r"(?:what|which|list|show)(?: me| all)* (?:data|data ?sets|tables|figures)"
@@ -56,14 +56,14 @@ class DataAgent:
 
     def __init__(
         self,
-        embedder: Embedder,
+        cache: Cache,
         backend: Backend | None,
         prompt: str | None,
         today: Callable[[], date] = lambda: now().date(),
         recent: RecentCatalogs | None = None,
     ) -> None:
-        self._embedder = embedder
-        self._writer = SqlWriter(embedder, backend, prompt or PROMPT) if backend else None
+        self._cache = cache
+        self._writer = SqlWriter(cache.embedder, backend, prompt or PROMPT) if backend else None
         self._today = today
         self._recent = recent or RecentCatalogs()
 
@@ -103,7 +103,7 @@ class DataAgent:
 
     async def _by_reading(self, question: Question) -> Answer:
         asked = question.catalog, question.text, question.today, question.memo
-        matches = await asyncio.to_thread(saved_matches, self._embedder, *asked)
+        matches = await asyncio.to_thread(saved_matches, self._cache, *asked)
         saved = matches[0] if matches and matches[0].can_run and not question.picks else None
         if saved and _is_exact(saved, question):
             return await _run(question, saved.statement(), saved)
@@ -128,7 +128,7 @@ class DataAgent:
     async def _draft(self, question: Question) -> Draft | None:
         memo = question.memo
         reader = QueryReader(
-            self._embedder,
+            self._cache.embedder,
             question.text,
             question.today,
             memo.query if memo else None,

@@ -8,23 +8,23 @@ from deskhand.agents.data.match import Match
 from deskhand.agents.data.saved import saved_matches
 from deskhand.agents.data.statements import Statement
 from deskhand.core.catalog import Catalog, DataSet, SavedQuery
-from deskhand.core.embedding import Embedder
 from deskhand.core.errors import DeskhandError
 from deskhand.core.health import Finding
+from deskhand.understanding.cache import Cache
 
 Run = Callable[[Statement], Awaitable[object]]
 _FIX = "Correct it in catalog.toml, or in saved_queries.toml if it was kept from an answer."
 
 
 async def check_saved_queries(
-    embedder: Embedder, catalog: Catalog, run: Run, today: date
+    cache: Cache, catalog: Catalog, run: Run, today: date
 ) -> list[Finding]:
     findings, working = [], 0
     for data_set in catalog:
         faults = list(data_set.left_out.items())
         for saved in data_set.saved_queries:
             try:
-                await _try(embedder, data_set, saved, run, today)
+                await _try(cache, data_set, saved, run, today)
                 working += 1
             except DeskhandError as error:
                 faults.append((saved.name, str(error).partition("\n")[0]))
@@ -34,9 +34,7 @@ async def check_saved_queries(
     return [*([summary] if working else []), *findings]
 
 
-async def _try(
-    embedder: Embedder, data_set: DataSet, saved: SavedQuery, run: Run, today: date
-) -> None:
+async def _try(cache: Cache, data_set: DataSet, saved: SavedQuery, run: Run, today: date) -> None:
     if saved.is_kept:
         await run(Statement(saved.sql, data_set.database, [data_set]))
         return
@@ -46,7 +44,7 @@ async def _try(
     alone = [data_set.model_copy(update={"saved_queries": [saved]})]
     asking = []
     for example in saved.examples:
-        matches = await asyncio.to_thread(saved_matches, embedder, alone, example, today, None)
+        matches = await asyncio.to_thread(saved_matches, cache, alone, example, today, None)
         if not matches:
             raise DeskhandError(f"“{example}” names a column that {data_set.name} doesn't have.")
         if unmet := matches[0].unmet:

@@ -32,7 +32,8 @@ def relevant(embedder: Embedder, catalog: Catalog, question: str, memo: Memo | N
 
     def score(data_set: DataSet) -> float:
         names = " ".join(column.name for column in data_set.columns)
-        meaning = nearness(embedder, asked, f"{data_set.name}: {data_set.description} {names}")
+        described = f"{data_set.name}: {data_set.description} {names}"
+        meaning = nearness(embedder.embed, asked, described)
         is_named = mentions(text, [data_set.bare_name]) or stems_in(data_set.name) <= stems
         values = mentions(text, {v.lower() for c in data_set.columns for v in c.values})
         shared = len(stems & stems_in(names)) + len(values)

@@ -10,8 +10,8 @@ from deskhand.agents.data.memo import Memo
 from deskhand.agents.data.reading import MONTH, Reading, mentions, read, spellings
 from deskhand.agents.data.vectors import nearness
 from deskhand.core.catalog import Catalog, DataSet
-from deskhand.core.embedding import Embedder
 from deskhand.core.errors import SettingsError
+from deskhand.understanding.cache import Cache
 
 log = logging.getLogger(__name__)
 
@@ -24,12 +24,12 @@ _IDENTIFIER = re.compile(r"\b\w+(?:_|(?<=[a-z]{2})[A-Z])\w+")
 
 
 def saved_matches(
-    embedder: Embedder, catalog: Catalog, message: str, today: date, memo: Memo | None
+    cache: Cache, catalog: Catalog, message: str, today: date, memo: Memo | None
 ) -> list[Match]:
     """Best first. `memo` is the answer that the message follows up."""
 
     def ranked(data_sets: Catalog, memo: Memo | None) -> list[Match]:
-        found = [m for d in data_sets for m in _matches(embedder, d, message, today, memo)]
+        found = [m for d in data_sets for m in _matches(cache, d, message, today, memo)]
         return sorted(found, key=lambda match: _rank(match, memo))
 
     if memo is None:
@@ -44,7 +44,7 @@ def saved_matches(
 
 
 def _matches(
-    embedder: Embedder, data_set: DataSet, message: str, today: date, memo: Memo | None
+    cache: Cache, data_set: DataSet, message: str, today: date, memo: Memo | None
 ) -> list[Match]:
     if not data_set.saved_queries:
         return []
@@ -55,13 +55,13 @@ def _matches(
     if any(name.lower() not in own and not mentions(name, known) for name in names):
         return []
     reading = read(message, known, today, memo.values.get(MONTH, ()) if memo else ())
-    asked = embedder.embed([reading.gist])[0]
+    asked = cache.embedder.embed([reading.gist])[0]
     # Other columns' values may be everyday words: "Open" is a status, and also a verb.
     filterable = {p.name for query in data_set.saved_queries for p in query.parameters}
     found, frozen = [], frozenset(known.items())
     for query in (query for query in data_set.saved_queries if not query.is_kept):
         examples = _read_examples((query.title, *query.examples), frozen, today)
-        similarity = nearness(embedder, asked, *(example.gist for example in examples))
+        similarity = nearness(cache.kept, asked, *(example.gist for example in examples))
         if memo is None and similarity < _RELATED:
             continue
         try:

@@ -5,14 +5,16 @@ from functools import lru_cache
 
 from deskhand.core.embedding import Embedder, Vectors
 
+Embed = Callable[[Sequence[str]], Vectors]
 
-def nearness(embedder: Embedder, asked: Vectors, *texts: str) -> float:
+
+def nearness(embed: Embed, asked: Vectors, *texts: str) -> float:
     """The cosine similarity of a question's vector to the nearest of these texts."""
-    return float((_vectors(embedder.embed, texts) @ asked).max())
+    return float((_vectors(embed, texts) @ asked).max())
 
 
 @lru_cache(maxsize=4096)
-def _vectors(embed: Callable[[Sequence[str]], Vectors], texts: tuple[str, ...]) -> Vectors:
+def _vectors(embed: Embed, texts: tuple[str, ...]) -> Vectors:
     return embed(texts)
 
 

@@ -10,6 +10,7 @@ from deskhand.core.embedding import Embedder, Vectors
 from deskhand.core.examples import examples_for
 from deskhand.core.incidents import Incident
 from deskhand.core.reading import TROUBLE
+from deskhand.understanding.cache import Cache
 from deskhand.understanding.typos import Speller
 
 ABOUT_INCIDENT = 0.25
@@ -28,8 +29,9 @@ _COMPLAINT = re.compile(
 class Topics:
     """Every method blocks."""
 
-    def __init__(self, embedder: Embedder) -> None:
+    def __init__(self, embedder: Embedder, cache: Cache) -> None:
         self._embedder = embedder
+        self._cache = cache
         self._vector = lru_cache(maxsize=4096)(self._embed)
 
     def vectors(self, texts: Sequence[str]) -> Vectors:
@@ -52,7 +54,7 @@ class Topics:
     def _brokenness(self) -> list[Vectors]:
         """For each of the two readings."""
         examples = zip(*map(_readings, examples_for(TROUBLE)[:_TYPICAL_REPORTS]), strict=True)
-        return [_unit(self._embedder.embed(texts).mean(axis=0)) for texts in examples]
+        return [_unit(self._cache.kept(texts).mean(axis=0)) for texts in examples]
 
 
 def _readings(text: str) -> tuple[str, str]:

@@ -84,7 +84,7 @@ def pytest_collection():
     finally:
         gc.freeze()
         gc.enable()
-        gc.set_threshold(10_000)
+        gc.set_threshold(50_000)
 
 
 def _group(item):

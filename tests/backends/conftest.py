@@ -1,14 +1,9 @@
 import pytest
 
-from support.agent_bench import needs
-from support.foundry_project import FoundryProject
-from support.scripted_model import ScriptedModel
+from support.agent_bench import endpoint_for
 
 
 @pytest.fixture
-def model(backend, tmp_path, monkeypatch):
-    """The endpoint that this back end talks to."""
-    needs(backend)
-    is_hosted = backend == "foundry-agent-service"
-    with FoundryProject(tmp_path, monkeypatch) if is_hosted else ScriptedModel() as model:
+def model(backend, tmp_path):
+    with endpoint_for(backend, tmp_path) as model:
         yield model

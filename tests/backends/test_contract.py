@@ -1,7 +1,7 @@
 """What every back end must do, with its real SDK."""
 
 import asyncio
-from contextlib import aclosing
+from contextlib import AsyncExitStack, aclosing
 from functools import partial
 from threading import Event
 
@@ -9,12 +9,13 @@ import pytest
 
 from deskhand.agents.backends.extras import FRAMEWORKS
 from deskhand.core.chat import Message, ToolCall
-from support.agent_bench import bench_for
+from support.agent_bench import bench_for, endpoint_for
 from support.scripted_model import calls, fails, hangs, says
 
-pytestmark = pytest.mark.parametrize("backend", ["builtin", *FRAMEWORKS])
-both_apis = pytest.mark.parametrize("api", ["chat", "responses"])
+APIS = ("chat", "responses")
+both_apis = pytest.mark.parametrize("api", APIS)
 
+PROMPT = "Use {tool_names}."
 WINDOW = [
     Message("user", "How is the lobby printer?"),
     Message("assistant", "", (ToolCall("call_7_0", "printer_status", '{"printer": "lobby"}'),)),
@@ -23,17 +24,57 @@ WINDOW = [
 ]
 
 
+@pytest.fixture(scope="module", params=["builtin", *FRAMEWORKS])
+def backend(request):
+    return request.param
+
+
+@pytest.fixture(scope="module")
+def endpoint(backend, tmp_path_factory):
+    with endpoint_for(backend, tmp_path_factory.mktemp("endpoint")) as endpoint:
+        yield endpoint
+
+
 @pytest.fixture
-def bench(backend, model, tmp_path):
+def model(endpoint):
+    with endpoint.new_script():
+        yield endpoint
+
+
+@pytest.fixture(scope="module")
+async def shared_benches(backend, endpoint, tmp_path_factory):
+    """One for each API, since the Copilot CLI takes longer to start than a test does to run."""
+    async with AsyncExitStack() as running:
+        benches = {}
+        for api in APIS:
+            home, agent = tmp_path_factory.mktemp(api), {"backend": backend}
+            bench = bench_for(
+                home, endpoint.url, agent=agent, prompt=PROMPT, api=api, temperature=0.25
+            )
+            benches[api] = await running.enter_async_context(bench)
+        yield benches
+
+
+@pytest.fixture
+def bench(shared_benches):
+    for one in shared_benches.values():
+        one.ran.clear()
+        one.proposed.clear()
+    return lambda api="chat": shared_benches[api]
+
+
+@pytest.fixture
+def own_bench(backend, model, tmp_path):
+    """For a test that has settings of its own, or after which the model is treated differently."""
     return partial(bench_for, tmp_path, model.url, agent={"backend": backend})
 
 
 @both_apis
 async def test_the_model_gets_our_prompt_history_and_tools_and_no_others(bench, model, api):
     model.always(says("Still jammed."))
-    async with bench(api=api, prompt="Use {tool_names}.", temperature=0.25) as b:
-        response = await b.ask("And now?", window=WINDOW, profile=["Sits on floor 3."])
-        await b.ask("Somebody else's question", tools=[])
+    b = bench(api=api)
+    response = await b.ask("And now?", window=WINDOW, profile=["Sits on floor 3."])
+    await b.ask("Somebody else's question", tools=[])
 
     assert response.result["reply"] == "Still jammed."
     first, second = model.requests
@@ -61,9 +102,9 @@ async def test_tool_results_reach_the_model_and_its_text_comes_back(bench, model
     both = calls("printer_status", {"printer": "a"}) + calls("printer_status", {"printer": "b"})
     script = [says("Looking now.", tokens=100) + both, says("Both need toner.", tokens=200)]
     model.will(*script, *script)
-    async with bench(api=api) as b:
-        whole, whole_record = await b.ask(), b.turn.record
-        chunks = [chunk async for chunk in b.agent.stream(b.request())]
+    b = bench(api=api)
+    whole, whole_record = await b.ask(), b.turn.record
+    chunks = [chunk async for chunk in b.agent.stream(b.request())]
 
     assert whole.result["reply"] == "Looking now.\n\nBoth need toner."
     assert "".join(chunk.delta for chunk in chunks) == whole.result["reply"]
@@ -83,15 +124,15 @@ async def streamed(b):
 
 async def test_text_arrives_while_the_model_is_still_at_work(bench, model):
     model.will(says("Hello."), says("Looking " * 20, resumes=Event()))
-    async with bench() as b:
-        await b.ask()
-        async with aclosing(b.agent.stream(b.request())) as chunks:
-            assert (await anext(chunks)).delta.startswith("Looking")
+    b = bench()
+    await b.ask()
+    async with aclosing(b.agent.stream(b.request())) as chunks:
+        assert (await anext(chunks)).delta.startswith("Looking")
 
 
 @both_apis
-async def test_reasoning_is_neither_shown_nor_sent_on(bench, model, api):
-    async with bench(api=api) as b:
+async def test_reasoning_is_neither_shown_nor_sent_on(own_bench, model, api):
+    async with own_bench(api=api) as b:
         for opening in ("", "<think>\n"):
             reasoning = f"{opening}My draft is this.\n</think>\n\n"
             look = says(reasoning) + calls("printer_status", {"printer": "a"})
@@ -104,13 +145,13 @@ async def test_reasoning_is_neither_shown_nor_sent_on(bench, model, api):
 
 @both_apis
 async def test_only_a_good_ending_is_an_answer_or_runs_a_tool(bench, model, api):
-    async with bench(api=api) as b:
-        for finish in ("missing", "error", "abort", "length", "content_filter"):
-            step = says("You must never", finish=finish, tokens=70)
-            model.will(step, step, step + calls("printer_status", {"printer": "a"}))
-            for response in ((await streamed(b))[1], await b.ask(), await b.ask()):
-                assert (response.status, response.result) == ("failed", None), finish
-            assert b.turn.record.input_tokens == 70
+    b = bench(api=api)
+    for finish in ("missing", "error", "abort", "length", "content_filter"):
+        step = says("You must never", finish=finish, tokens=70)
+        model.will(step, step, step + calls("printer_status", {"printer": "a"}))
+        for response in ((await streamed(b))[1], await b.ask(), await b.ask()):
+            assert (response.status, response.result) == ("failed", None), finish
+        assert b.turn.record.input_tokens == 70
     assert (b.ran, len(model.requests)) == ([], 15)
 
 
@@ -118,8 +159,8 @@ async def test_only_a_good_ending_is_an_answer_or_runs_a_tool(bench, model, api)
 async def test_reasoning_items_go_back_with_their_calls(bench, model, text):
     both = calls("printer_status", {"printer": "a"}) + calls("printer_status", {"printer": "b"})
     model.will(says(text, reasons=True) + both, says("No toner."))
-    async with bench(api="responses") as b:
-        assert (await streamed(b))[0].endswith("No toner.")
+    b = bench(api="responses")
+    assert (await streamed(b))[0].endswith("No toner.")
     kinds = [item.get("type") for item in model.requests[1]["input"]]
     step = ["reasoning", *["message"] * bool(text), "function_call", "function_call"]
     assert kinds[kinds.index("reasoning") :][: len(step)] == step
@@ -130,8 +171,8 @@ async def test_turns_at_the_same_time_stay_apart_and_text_stays_text(bench, mode
     (tmp_path / "private.txt").write_text("the file's content")
     messages = ["/help", "!echo {braces} <b>é</b>", f"Read @{tmp_path / 'private.txt'}"]
     model.always(lambda request: says(request.message.splitlines()[-1]))
-    async with bench() as b:
-        responses = await asyncio.gather(*(b.ask(message) for message in messages))
+    b = bench()
+    responses = await asyncio.gather(*(b.ask(message) for message in messages))
 
     assert [response.result["reply"] for response in responses] == messages
     assert [len(request.messages) for request in model.requests] == [2, 2, 2]
@@ -141,8 +182,8 @@ async def test_turns_at_the_same_time_stay_apart_and_text_stays_text(bench, mode
 async def test_a_change_is_only_proposed_and_ends_the_run(bench, model):
     model.will(calls("order_toner", {"count": 2}) + calls("order_toner", {"count": 3}))
     model.always(says("I have ordered it."))
-    async with bench() as b:
-        response = await b.ask()
+    b = bench()
+    response = await b.ask()
 
     assert b.proposed in ([("order_toner", {"count": 2})], [("order_toner", {"count": 3})])
     assert b.ran == []
@@ -153,15 +194,15 @@ async def test_a_change_is_only_proposed_and_ends_the_run(bench, model):
 async def test_a_model_that_invents_tools_or_writes_broken_json_runs_nothing(bench, model):
     model.will(calls("bash", {"command": "echo hi"}), calls("printer_status", '{"printer": '))
     model.always(says("Sorry."))
-    async with bench() as b:
-        await b.ask()
+    b = bench()
+    await b.ask()
 
     assert len(model.requests[1].said_by("tool")) == 1
     assert (b.ran, b.proposed, b.turn.record.model_down) == ([], [], False)
 
 
-async def test_a_model_that_goes_on_and_on_is_stopped(bench, model):
-    async with bench(max_steps=3, max_turn_tokens=50_000) as b:
+async def test_a_model_that_goes_on_and_on_is_stopped(own_bench, model):
+    async with own_bench(max_steps=3, max_turn_tokens=50_000) as b:
         model.always(calls("printer_status", {"printer": "same"}))
         repeating = await b.ask()
         assert (b.ran, len(model.requests)) == (["same"], 2)
@@ -179,8 +220,8 @@ async def test_a_model_that_goes_on_and_on_is_stopped(bench, model):
     assert "50,000 tokens" in spending.error
 
 
-async def test_a_model_error_is_named_and_later_turns_do_not_try_again(bench, model):
-    async with bench() as b:
+async def test_a_model_error_is_named_and_later_turns_do_not_try_again(own_bench, model):
+    async with own_bench() as b:
         model.will(fails(400))
         refused = await b.ask()
         model.always(fails(503))
@@ -194,9 +235,9 @@ async def test_a_model_error_is_named_and_later_turns_do_not_try_again(bench, mo
     assert (later.status, len(model.requests), b.turn.record.model_down) == ("failed", tried, True)
 
 
-async def test_a_silent_model_times_out_once(bench, model):
+async def test_a_silent_model_times_out_once(own_bench, model):
     model.always(hangs())
-    async with bench(timeout_seconds=0.5) as b:
+    async with own_bench(timeout_seconds=0.5) as b:
         first = await b.ask()
         tried = len(model.requests)
         later = await b.ask()

@@ -1,13 +1,13 @@
 """One general agent, wired from settings, with the desk's real turn and a few small tools."""
 
 import os
-from contextlib import asynccontextmanager
+from contextlib import asynccontextmanager, contextmanager
 from pathlib import Path
 
 import pytest
 
 from deskhand import AgentRequest, ToolContext, tool
-from deskhand.agents.backends.extras import missing_extra
+from deskhand.agents.backends.extras import FOUNDRY, missing_extra
 from deskhand.agents.general import GeneralAgent
 from deskhand.app import App
 from deskhand.app.backends import backend_for
@@ -16,8 +16,9 @@ from deskhand.core.reply import ActionView
 from deskhand.desk.agents.turn import DeskTurn
 from deskhand.settings import Settings
 from deskhand.store.turns import TurnRecord
-from support.foundry_project import sign_in_statically
+from support.foundry_project import FoundryProject, sign_in_statically
 from support.migrated import migrated_in
+from support.scripted_model import ScriptedModel
 
 COPILOT_CLI = Path(__file__).parents[1] / "backends" / "node_modules" / ".bin" / "copilot"
 
@@ -69,6 +70,17 @@ class Bench:
     async def _propose(self, tool, arguments):
         self.proposed.append((tool.name, arguments))
         return ActionView(id="1", tool=tool.name, arguments=arguments, state="proposed")
+
+
+@contextmanager
+def endpoint_for(backend, folder):
+    """The model that this back end talks to."""
+    needs(backend)
+    with (
+        pytest.MonkeyPatch.context() as patch,
+        FoundryProject(folder, patch) if backend == FOUNDRY else ScriptedModel() as endpoint,
+    ):
+        yield endpoint
 
 
 @asynccontextmanager

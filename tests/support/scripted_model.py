@@ -11,7 +11,7 @@ It refuses what the real service refuses, and a refused request fails the test o
 import asyncio
 import json
 from collections import deque
-from contextlib import ExitStack
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, replace
 from itertools import count
 from threading import Event
@@ -95,6 +95,14 @@ class ScriptedModel:
         self._always = step
         return self
 
+    @contextmanager
+    def new_script(self):
+        """For each of the tests that share it."""
+        self.requests, self.probes, self.rejections = [], [], []
+        self._steps, self._always = deque(), None
+        yield
+        self._assert_none_refused()
+
     def start(self):
         self._stopping = False
         address = self._running.enter_context(
@@ -112,6 +120,9 @@ class ScriptedModel:
 
     def __exit__(self, *_error):
         self.stop()
+        self._assert_none_refused()
+
+    def _assert_none_refused(self):
         assert not self.rejections, f"The model refused a request: {self.rejections}"
 
     def routes(self):

@@ -127,7 +127,7 @@ def is_of_the_tests(module):
 
 
 def warm_up(module):
-    gc.set_threshold(10_000)
+    gc.set_threshold(50_000)
     warm_up_commands() if module == "deskhand" else warm_up_engines()
     import_module("deskhand.core.text").decoded("Loads the détection’s tables.".encode())
 

@@ -1,5 +1,6 @@
 """Reads the text in a picture, on this computer. It needs the `ocr` extra."""
 
+import os
 import re
 import threading
 from collections.abc import Iterator
@@ -99,4 +100,6 @@ def _engine() -> Any:
     options["Global.use_cls"] = False
     # With its usual margin around a line, it drops letters from the small type of a screen.
     options["Det.unclip_ratio"] = 1.2
+    # Its threads spin while they wait, so with one for each core no turn would get any.
+    options["EngineConfig.onnxruntime.intra_op_num_threads"] = max((os.cpu_count() or 1) // 2, 1)
     return rapidocr.RapidOCR(params=paths | options)

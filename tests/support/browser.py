@@ -79,13 +79,13 @@ def open_page(browser, url, token=None, **options):
         context.set_default_timeout(PATIENCE_MS)
         context.on("weberror", lambda error: faults.append(str(error.error)))
         context.on("console", note_breach)
-        context.on("request", note_stranger)
+        context.on("requestfailed", note_stranger)  # As all to other hosts do.
         if token:
             context.add_cookies([{"name": COOKIE, "value": token, "url": _origin(url)}])
         page = context.new_page()
         page.goto(url)
         yield page
-    assert not faults
+    assert not faults, faults
 
 
 def _origin(url):

@@ -134,3 +134,24 @@ def test_closed_tickets_are_listed_apart_and_open_with_a_press(me):
     assert "VPN drops" not in listed["text"]
     assert "Printer on the second floor" not in listed["text"]  # Somebody else's.
     assert "You have access now" in me.say(listed["choices"][-1]["message"])["text"]
+
+
+@pytest.mark.parametrize(
+    ("text", "unlisted"),
+    [
+        ("order me a nokia phone please", "nokia phone"),
+        ("I need a new work mobile", None),
+        ("Order a Samsung phone for me", None),
+    ],
+)
+def test_a_default_does_not_pass_for_what_was_asked_for_by_name(me, text, unlisted):
+    reply = me.say(text)
+
+    assert reply["action"]["tool"] == "request_phone_order"
+    assert (f"“{unlisted}” isn’t among" if unlisted else "Check") in reply["text"]
+    assert ("isn’t among" in reply["text"]) == bool(unlisted)
+
+
+def test_a_form_does_not_start_with_the_choice_that_was_ruled_out(me):
+    form = me.say("I need a phone, not an iPhone")["action"]
+    assert form["arguments"]["model"] != "iPhone"

@@ -88,6 +88,7 @@ class Action:
 # Built once, because every change runs them several times.
 _IT = actions.c.id == bindparam("action")
 _GET = select(actions).where(_IT)
+_LOCK = _GET.with_for_update()
 _ADVANCE = actions.update().where(_IT, actions.c.version == bindparam("read")).returning(actions)
 
 
@@ -95,8 +96,8 @@ def add(connection: Connection, action: Action) -> None:
     connection.execute(actions.insert(), asdict(action))
 
 
-def get(connection: Connection, action_id: str) -> Action | None:
-    row = connection.execute(_GET, {"action": action_id}).first()
+def get(connection: Connection, action_id: str, *, lock: bool = False) -> Action | None:
+    row = connection.execute(_LOCK if lock else _GET, {"action": action_id}).first()
     return _action_in(row) if row else None
 
 

@@ -59,6 +59,11 @@ def named_in(text: str, choices: Sequence[str]) -> list[str]:
     return sorted((c for c in named if len(named[c]) == most), key=lambda c: named[c][0])
 
 
+def ruled_out_in(text: str, choices: Sequence[str]) -> list[str]:
+    last_words = (found[0].split()[-1] for found in _RULED_OUT.finditer(text))
+    return [choice for word in last_words for choice in named_in(word, choices)]
+
+
 def listed_as(thing: str, names: Iterable[str], *, slips: bool = True) -> list[str]:
     """The names that are this very thing: "Acrobat Reader" is not "Acrobat", but its licence is."""
     said = _telling_words(thing)

@@ -123,12 +123,10 @@ class Execution:
 
         def record(connection: Connection) -> bool:
             # A check that found nothing may have moved it on since it was read.
-            found = actions.where(connection, actions.actions.c.id == action.id, lock=True)
-            return any(
-                self._record(connection, present, outcome, "by_notification", actor_id)
-                for present in found
-                if present.state is ActionState.UNKNOWN
-            )
+            present = actions.get(connection, action.id, lock=True)
+            if not present or present.state is not ActionState.UNKNOWN:
+                return False
+            return bool(self._record(connection, present, outcome, "by_notification", actor_id))
 
         return await self._database.write(record)
 
@@ -216,7 +214,7 @@ class Execution:
         self, connection: Connection, action: Action, outcome: Outcome, telling: Telling
     ) -> Reply:
         # Another process may have taken this one for dead meanwhile. What we saw is the truth.
-        present = actions.get(connection, action.id) or action
+        present = actions.get(connection, action.id, lock=True) or action
         if present.state not in (ActionState.RUNNING, ActionState.UNKNOWN):
             return self._ledger.report(present)
         return self._record(connection, present, outcome, telling) or self._ledger.report(present)

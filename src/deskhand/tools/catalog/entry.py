@@ -29,7 +29,7 @@ from deskhand.tools.catalog.by_checklist import ByChecklist
 from deskhand.tools.catalog.by_group import ByGroup, group_for
 from deskhand.tools.catalog.by_ticket import ByTicket
 from deskhand.tools.catalog.filled import Entry, Filled, Way, full_name, today
-from deskhand.tools.catalog.form import arguments_model, from_message, which_person
+from deskhand.tools.catalog.form import arguments_model, from_message, unlisted_wish, which_person
 from deskhand.tools.catalog.whom import Staff
 from deskhand.tools.filing import Filing
 from deskhand.understanding.dates import days_in
@@ -207,6 +207,7 @@ class EntryTool:
         # It won't become a ticket either, so the form must not say so.
         is_unknown = whom and filled.name and whom.name in self._problems(filled)
         said = [
+            unlisted_wish(self.entry, context),
             say("catalog.unknown_person") if is_unknown else await way.advice(filled),
             say("catalog.will_be_told", person=plain(filled.name)) if filled.other else "",
         ]

@@ -7,6 +7,7 @@ from typing import Any, Literal
 from pydantic import BaseModel, Field, create_model
 
 from deskhand.core.facts import AVOIDS
+from deskhand.core.markdown import plain
 from deskhand.core.people import Person
 from deskhand.core.reading import EARLIER_FORM, ONLY_ADDS, Stranger
 from deskhand.core.reply import Choice
@@ -19,7 +20,7 @@ from deskhand.tools.catalog.whom import Staff, newcomer_in
 from deskhand.tools.filing import SUBJECT_CHARS, TEXT_CHARS
 from deskhand.understanding.dates import days_in
 from deskhand.understanding.mentions import Several
-from deskhand.understanding.names import listed_in, named_in, says_more_than
+from deskhand.understanding.names import listed_in, name_in, named_in, ruled_out_in, says_more_than
 
 _TYPES = {"number": float, "date": date, "end_date": date, "boolean": bool}
 _MOST_PEOPLE = 6
@@ -79,6 +80,16 @@ async def which_person(
     return ToolResult(say("catalog.which_person"), choices=choices, asks=True)
 
 
+def unlisted_wish(entry: Entry, context: ToolContext) -> str:
+    """Or the form's default would pass for what was asked for by name."""
+    item, thing = item_field(entry.settings), context.request.mentions.thing
+    if not (item and item.choices and item.default) or named_in(context.message, item.choices):
+        return ""
+    if not says_more_than(name_in(thing.casefold()), entry.title):
+        return ""
+    return say("catalog.not_a_choice", thing=plain(thing), choices=plain(", ".join(item.choices)))
+
+
 async def _found(entry: Entry, staff: Staff, context: ToolContext) -> Arguments:
     found: Arguments = {}
     if free := field_of(entry.settings, "long_text"):
@@ -93,7 +104,7 @@ async def _found(entry: Entry, staff: Staff, context: ToolContext) -> Arguments:
         found[whom.name] = await staff.in_message(context)
     elif whom:
         found[whom.name] = newcomer_in(context)
-    return found | {f.name: _choice_in(context, f.choices) for f in entry.fields if f.choices}
+    return found | {f.name: _choice_in(context, f) for f in entry.fields if f.choices}
 
 
 def _days(entry: Entry, message: str) -> Arguments:
@@ -107,13 +118,18 @@ def _days(entry: Entry, message: str) -> Arguments:
     return {name: day.isoformat() for name, day in found.items() if day}
 
 
-def _choice_in(context: ToolContext, choices: list[str]) -> str | None:
-    """The one choice that the message names, else the one that they are known to prefer."""
-    if named := named_in(context.message, choices):
+def _choice_in(context: ToolContext, field: RequestField) -> str | None:
+    """The one that the message names, else the one that they prefer, and none that they refuse."""
+    if named := named_in(context.message, field.choices):
         return named[0] if len(named) == 1 else None
     remembered = () if context.request.about else context.request.remembered
-    liked = (fact for fact in remembered if not fact.topic.startswith(AVOIDS))
-    return next((choice for fact in liked for choice in named_in(fact.text, choices)), None)
+    refused, liked = ruled_out_in(context.message, field.choices), []
+    for fact in remembered:
+        (refused if fact.topic.startswith(AVOIDS) else liked).extend(
+            named_in(fact.text, field.choices)
+        )
+    others = field.choices if field.default in refused else []
+    return next((choice for choice in (*liked, *others) if choice not in refused), None)
 
 
 def _declared(field: RequestField) -> tuple[Any, Any]:

@@ -155,3 +155,17 @@ def test_a_default_does_not_pass_for_what_was_asked_for_by_name(me, text, unlist
 def test_a_form_does_not_start_with_the_choice_that_was_ruled_out(me):
     form = me.say("I need a phone, not an iPhone")["action"]
     assert form["arguments"]["model"] != "iPhone"
+
+
+@pytest.mark.parametrize(
+    ("text", "wanted", "had"),
+    [
+        ("I have Visio already, I need Project", "Project", "Visio"),
+        ("I already have the HR drive, please add me to the Legal drive", "Legal", "HR"),
+        ("my iPhone is cracked, I need a new Samsung", "Samsung", "iPhone"),
+    ],
+)
+def test_an_order_is_for_what_is_asked_for_and_not_for_what_they_have(me, text, wanted, had):
+    filled = [value for value in me.say(text)["action"]["arguments"].values() if value != text]
+    assert wanted in str(filled)
+    assert had not in str(filled)

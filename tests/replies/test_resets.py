@@ -62,3 +62,22 @@ def test_a_first_name_is_not_enough_from_who_may_ask_for_anybody(desk, name, use
     form = desk.person(ADMIN).say(f"reset the Windows password of {name}")["action"]
 
     assert form["arguments"].get("username") == username
+
+
+@pytest.mark.parametrize(
+    "message",
+    [
+        "My SAP password is fine but I have forgotten my Windows password",
+        "I know my Windows password, but I forgot my SAP password",
+    ],
+)
+def test_where_each_of_two_systems_may_be_meant_it_asks_which(me, message):
+    reply = me.say(message)
+
+    assert reply["action"] is None
+    assert {"reset_password", "reset_sap_password"} <= {c["intent"] for c in reply["choices"]}
+
+
+def test_a_system_that_is_named_in_passing_does_not_count(me):
+    form = me.say("I'm sitting at my laptop and I need my SAP password reset")["action"]
+    assert form["tool"] == "reset_sap_password"

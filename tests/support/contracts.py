@@ -11,5 +11,5 @@ def members(table, stand_ins):
 
 def stand_in_for(member, stand_ins):
     if member not in stand_ins:
-        pytest.fail(f"The connector {member} has no stand-in. Add one to its contract tests.")
+        pytest.fail(f"{member} has no stand-in. Add one to its contract tests.")
     return stand_ins[member]

@@ -224,14 +224,22 @@ class Changed:
         return self._change(self._embedder.embed(texts))
 
 
-def test_training_is_cached_and_a_damaged_cache_is_rebuilt(embedder, tmp_path):
+DAMAGES = {
+    "cut short": lambda whole: whole[:150],
+    "header": lambda whole: whole[:40] + bytes(40) + whole[80:],
+    "numbers": lambda whole: whole[:128].ljust(len(whole), b"\0"),
+}
+
+
+@pytest.mark.parametrize("damage", DAMAGES)
+def test_training_is_cached_and_a_damaged_cache_is_rebuilt(embedder, tmp_path, damage):
     examples = {"software": SOFTWARE, "facilities": FACILITIES}
     once = Classifier(Cache(embedder, tmp_path), examples).scores("parking")
     written = {file: file.stat().st_mtime_ns for file in tmp_path.iterdir()}
     assert Classifier(Cache(embedder, tmp_path), examples).scores("parking") == once
     assert written == {file: file.stat().st_mtime_ns for file in tmp_path.iterdir()} != {}
     for file in written:
-        file.write_bytes(file.read_bytes()[:150])
+        file.write_bytes(DAMAGES[damage](file.read_bytes()))
     assert Classifier(Cache(embedder, tmp_path), examples).scores("parking") == pytest.approx(once)
 
 

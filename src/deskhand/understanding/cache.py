@@ -9,9 +9,11 @@ import uuid
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from functools import cache, partial
+from io import BytesIO
 from itertools import accumulate
 from pathlib import Path
 from typing import Any, TypeVar, cast
+from zlib import crc32
 
 import numpy as np
 from numpy.typing import NDArray
@@ -27,6 +29,7 @@ log = logging.getLogger(__name__)
 _VERSION = 6
 _BYTES_KEPT = 100 * 2**20
 _WORTH_A_FILE = 16
+_CHECKSUM_BYTES = 4
 _UNREADABLE = (OSError, ValueError, EOFError)
 _vectors: dict[str, dict[str, Vectors]] = {}
 
@@ -115,8 +118,16 @@ def _digest(text: str) -> str:
     return hashlib.sha256(text.encode()).hexdigest()[:32]
 
 
+def _checksum(content: memoryview) -> bytes:
+    """After a crash a file can have its size and none of its numbers, which NumPy would accept."""
+    return crc32(content).to_bytes(_CHECKSUM_BYTES)
+
+
 def _load(path: Path) -> NDArray[Any]:
-    array: NDArray[Any] = np.load(path)
+    content = path.read_bytes()
+    if content[-_CHECKSUM_BYTES:] != _checksum(memoryview(content)[:-_CHECKSUM_BYTES]):
+        raise ValueError(f"{path} is damaged.")
+    array: NDArray[Any] = np.load(BytesIO(content))
     with suppress(OSError):  # File systems seldom note a read by themselves.
         os.utime(path, ns=(time.time_ns(), path.stat().st_mtime_ns))
     return array
@@ -133,8 +144,8 @@ def _write(path: Path, array: NDArray[Any]) -> None:
     path.parent.mkdir(parents=True, exist_ok=True)
     # Another process may be reading, so the file appears whole or not at all.
     draft = path.with_name(f"{uuid.uuid4().hex}.draft")
-    with draft.open("wb") as stream:
-        np.save(stream, array)
+    np.save(content := BytesIO(), array)
+    draft.write_bytes(content.getvalue() + _checksum(content.getbuffer()))
     draft.replace(path)
     last_used_first = sorted(path.parent.glob("*.npy"), key=lambda file: -file.stat().st_atime)
     sizes = accumulate(file.stat().st_size for file in last_used_first)

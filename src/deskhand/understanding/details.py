@@ -29,6 +29,7 @@ from deskhand.understanding.mentions import Known, ticket_in
 from deskhand.understanding.odds import Odds
 from deskhand.understanding.skills import Skills, Training
 from deskhand.understanding.story import ASKS_FOR_A_PERSON, Stories
+from deskhand.understanding.subject import as_asked
 
 _SHORTEST_ASKING = len("note")
 _TROUBLE_FROM = 0.3
@@ -51,10 +52,14 @@ class Details:
             return replace(
                 request, mentions=Mentions(ticket=ticket_in(words)), problem=next(earlier, "")
             )
-        mentions = self.known.mentions(skills.tagger.tags(words))
+        mentions_in = partial(self._mentions_in, skills)
+        mentions, intent = mentions_in(words), request.intent
+        if intent and (intent.systems or _is_order(intent)):
+            weigh = partial(weighed, self.training, skills, context=context)
+            mentions = as_asked(mentions, words, intent, weigh, mentions_in)
         if request.tool == RAISE_PRIORITY and words and skills.remarks.lowers_urgency(words):
             mentions = replace(mentions, priority="low")
-        intent = self.for_system(request.intent, mentions) if request.chances else request.intent
+        intent = self.for_system(intent, mentions) if request.chances else intent
         request = replace(request, intent=intent, mentions=mentions, problem=mentions.content)
         if request.tool == REMEMBER and request.method == "classifier":
             return _if_lasting(request, skills)
@@ -69,10 +74,11 @@ class Details:
         family = (one for one in self.training.intents.values() if one.family == intent.family)
         return next((one for one in family if mentions.systems[0] in one.systems), intent)
 
-    def _with_story(self, request: Request, skills: Skills, context: Context) -> Request:
-        def mentions_in(text: str) -> Mentions:
-            return self.known.mentions(skills.tagger.tags(text))
+    def _mentions_in(self, skills: Skills, text: str) -> Mentions:
+        return self.known.mentions(skills.tagger.tags(text))
 
+    def _with_story(self, request: Request, skills: Skills, context: Context) -> Request:
+        mentions_in = partial(self._mentions_in, skills)
         weigh = partial(weighed, self.training, skills, context=context)
         stories = Stories(skills, self.training.intents, lambda t: mentions_in(t).content, weigh)
         mentions, content = request.mentions, request.mentions.content
@@ -106,8 +112,7 @@ class Details:
         if request.about or is_pressed or not (is_for_tool and skills and caller):
             return request
         tags = await asyncio.to_thread(skills.tagger.tags, request.text)
-        intent = request.intent
-        is_order = bool(intent and (intent.kind in _ORDERS or (intent.orders and not intent.kind)))
+        is_order = bool(request.intent and _is_order(request.intent))
         try:
             return replace(request, about=await self.known.person(tags, caller, is_order=is_order))
         except UnavailableError:
@@ -126,6 +131,10 @@ def weighed(training: Training, skills: Skills, text: str, context: Context) -> 
 
 def states_trouble(odds: Odds) -> bool:
     return sum(odds.chances.get(name, 0) for name in _STATES_TROUBLE) >= _TROUBLE_FROM
+
+
+def _is_order(intent: Intent) -> bool:
+    return intent.kind in _ORDERS or bool(intent.orders and not intent.kind)
 
 
 def _if_lasting(request: Request, skills: Skills) -> Request:

@@ -120,7 +120,8 @@ def _days(entry: Entry, message: str) -> Arguments:
 
 def _choice_in(context: ToolContext, field: RequestField) -> str | None:
     """The one that the message names, else the one that they prefer, and none that they refuse."""
-    if named := named_in(context.message, field.choices):
+    thing = context.request.mentions.thing
+    if named := named_in(thing, field.choices) or named_in(context.message, field.choices):
         return named[0] if len(named) == 1 else None
     remembered = () if context.request.about else context.request.remembered
     refused, liked = ruled_out_in(context.message, field.choices), []

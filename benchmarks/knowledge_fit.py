@@ -11,6 +11,7 @@ import random
 import tempfile
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from functools import partial
 from importlib.resources import files
 from pathlib import Path
 
@@ -24,7 +25,7 @@ from deskhand.insights.knowledge_eval import KnowledgeCase
 from deskhand.insights.scoring import read_cases
 from deskhand.knowledge import odds
 from deskhand.knowledge.access import Access
-from deskhand.knowledge.candidates import Candidate, Question
+from deskhand.knowledge.candidates import Candidate, Question, passages_in
 from deskhand.knowledge.evidence import Evidence, at_a_glance, on_reading
 from deskhand.knowledge.index import Index
 from deskhand.knowledge.judge import Judge, Verdict, decide, worth_reading
@@ -32,7 +33,6 @@ from deskhand.knowledge.meaning import Meaning
 from deskhand.knowledge.query import Query
 from deskhand.settings import Settings
 from deskhand.store import knowledge as store
-from deskhand.store import passages
 
 HERE = Path(__file__).parent
 # Each question is also asked without its right documents, and of a library of a few.
@@ -102,7 +102,7 @@ def trials_of(app: App, name: str, cases: Sequence[Case]) -> Iterator[Trial]:
                     Query(case.question, case.earlier, is_follow_up=bool(case.earlier)),
                     index,
                     readable,
-                    lambda match: passages.at(connection, match.document.id, match.position),
+                    partial(passages_in, connection),
                 )
                 is_answerable, evidence = (
                     (right & readable).any(),

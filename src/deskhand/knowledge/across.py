@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from math import exp
 
-from deskhand.knowledge.candidates import Candidate
+from deskhand.knowledge.candidates import Candidate, PassagesOf
 from deskhand.knowledge.identifiers import Agreement, agreement, identifiers_in
 from deskhand.knowledge.index import Index, Match
 from deskhand.knowledge.judge import Verdict
@@ -12,7 +12,6 @@ from deskhand.knowledge.keywords import Mask
 from deskhand.knowledge.query import Query, own_texts, probes_for
 from deskhand.knowledge.second_vectors import SecondVectors
 from deskhand.models.cross_encoder import CrossEncoder
-from deskhand.store.knowledge import Passage
 
 _READ, _OFFERED = 6, 3
 _EARLIER_CHARS = 100
@@ -52,11 +51,11 @@ class Across:
         query: Query,
         index: Index,
         readable: Mask,
-        passage_of: Callable[[Match], Passage | None],
+        passages_of: PassagesOf,
     ) -> Verdict:
         best = sorted(self.ranked(query, index, readable), key=lambda match: -match.plain_score)
-        found = ((match, passage_of(match)) for match in best[:_READ])
-        candidates = [Candidate(match, p, match.relevance) for match, p in found if p]
+        found = passages_of(best[:_READ]).items()
+        candidates = [Candidate(match, p, match.relevance) for match, p in found]
         if not candidates:
             return Verdict("nothing", 0, [])
         reader = self.reader if self.reader and self.reader.is_ready() else None

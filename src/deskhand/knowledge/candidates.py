@@ -5,6 +5,8 @@ from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
 from math import log1p
 
+from sqlalchemy import Connection
+
 from deskhand.core.embedding import Vectors
 from deskhand.knowledge.identifiers import Identifiers, identifiers_in, title_with_number
 from deskhand.knowledge.index import Index, Match
@@ -13,7 +15,11 @@ from deskhand.knowledge.meaning import Meaning
 from deskhand.knowledge.query import Probes, Query, own_texts
 from deskhand.knowledge.sections import row_names
 from deskhand.knowledge.words import readable, terms_of
+from deskhand.store import passages
 from deskhand.store.knowledge import Passage
+
+PassagesOf = Callable[[Sequence[Match]], dict[Match, Passage]]
+"""In their order, and without those that went after the index was loaded."""
 
 _PASSAGES, _DOCUMENTS, _BESIDE = 4, 4, 4
 _COPY = 0.97
@@ -101,17 +107,22 @@ def question_of(query: Query, probes: Probes, index: Index, allowed: Mask) -> Qu
     )
 
 
+def passages_in(connection: Connection, matches: Sequence[Match]) -> dict[Match, Passage]:
+    found = passages.at_each(connection, [(m.document.id, m.position) for m in matches])
+    return {match: passage for match, passage in zip(matches, found, strict=True) if passage}
+
+
 def shortlist(
     ranked: Sequence[Match],
     probes: Probes,
     meaning: Meaning,
-    passage_of: Callable[[Match], Passage | None],
+    passages_of: PassagesOf,
 ) -> list[Candidate]:
     own, matches = probes.own.vector, sorted(ranked, key=lambda match: -match.plain_score)
 
     def candidates(picked: Sequence[Match]) -> list[Candidate]:
-        found = ((match, passage_of(match)) for match in dict.fromkeys(picked))
-        return [Candidate(m, p, meaning.closeness(m.vector, own)) for m, p in found if p]
+        found = passages_of(list(dict.fromkeys(picked))).items()
+        return [Candidate(m, p, meaning.closeness(m.vector, own)) for m, p in found]
 
     if not probes.topic or not matches:
         return candidates(_picked(matches))
@@ -119,7 +130,7 @@ def shortlist(
     given = max(matches, key=lambda match: float(match.vector @ topic))
     beside = [match for match in matches if match.document == given.document]
     beside.sort(key=lambda match: -float(match.vector @ own))
-    last = passage_of(given)
+    last = passages_of([given]).get(given)
     return [
         replace(
             c,

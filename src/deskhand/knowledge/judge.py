@@ -1,7 +1,7 @@
 """Decides whether a passage answers a question, may help with it, or neither."""
 
 from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
 from math import inf
@@ -11,17 +11,16 @@ import numpy as np
 
 from deskhand.core.embedding import Embedder
 from deskhand.knowledge import odds
-from deskhand.knowledge.candidates import Candidate, Question, question_of, shortlist
+from deskhand.knowledge.candidates import Candidate, PassagesOf, Question, question_of, shortlist
 from deskhand.knowledge.evidence import at_a_glance, on_reading
 from deskhand.knowledge.identifiers import Agreement, agreement, codes_among
-from deskhand.knowledge.index import Index, Match
+from deskhand.knowledge.index import Index
 from deskhand.knowledge.keywords import Mask
 from deskhand.knowledge.meaning import Meaning
 from deskhand.knowledge.query import MAX_CHARS, Query, probes_for
 from deskhand.knowledge.spelling import respelled
 from deskhand.knowledge.words import terms_of
 from deskhand.models.cross_encoder import CrossEncoder
-from deskhand.store.knowledge import Passage
 
 Level = Literal["sure", "unsure", "nothing"]
 
@@ -56,13 +55,13 @@ class Judge:
         query: Query,
         index: Index,
         readable: Mask,
-        passage_of: Callable[[Match], Passage | None],
+        passages_of: PassagesOf,
     ) -> tuple[Question, list[Candidate]]:
         if reader := self._working_reader():
             spread = partial(index.spread, readable=readable)
             query = replace(query, text=respelled(query.text[:MAX_CHARS], reader.is_word, spread))
         probes = probes_for(query, self._embedder)
-        candidates = shortlist(index.rank(probes, readable), probes, self._meaning, passage_of)
+        candidates = shortlist(index.rank(probes, readable), probes, self._meaning, passages_of)
         return question_of(query, probes, index, readable), candidates
 
     def verdict(self, question: Question, candidates: Sequence[Candidate]) -> Verdict:

@@ -1,7 +1,7 @@
 """Finds the passages that answer a question, among those that the caller may read."""
 
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import datetime
 from functools import lru_cache
@@ -20,6 +20,7 @@ from deskhand.core.sentences import say
 from deskhand.knowledge import sections
 from deskhand.knowledge.access import Access
 from deskhand.knowledge.across import Across, merged, with_both
+from deskhand.knowledge.candidates import passages_in
 from deskhand.knowledge.index import Index, Match
 from deskhand.knowledge.judge import Judge, Level, Verdict
 from deskhand.knowledge.query import Query, probes_for
@@ -146,17 +147,17 @@ class Search:
         return self._recent(index, readable.tobytes(), asked)
 
     def _judged(self, index: Index, mask: bytes, query: Query) -> Judgement:
-        def passage_of(match: Match) -> store.Passage | None:
+        def passages_of(matches: Sequence[Match]) -> dict[Match, store.Passage]:
             with self._database.reading() as connection:
-                return _passage(connection, match)
+                return passages_in(connection, matches)
 
         readable = np.frombuffer(mask, bool)
         verdict, asked = Verdict("nothing", 0, []), query.text
         if query.is_english:
-            question, candidates = self._judge.gather(query, index, readable, passage_of)
+            question, candidates = self._judge.gather(query, index, readable, passages_of)
             verdict, asked = self._judge.verdict(question, candidates), question.text
         if self._across and verdict.level != "sure":
-            verdict = with_both(verdict, self._across.verdict(query, index, readable, passage_of))
+            verdict = with_both(verdict, self._across.verdict(query, index, readable, passages_of))
         level, chance, best = verdict
         related = [self._hit(candidate.match, candidate.passage) for candidate in best]
         if level != "sure":

@@ -124,11 +124,10 @@ def _choice_in(context: ToolContext, field: RequestField) -> str | None:
     if named := named_in(thing, field.choices) or named_in(context.message, field.choices):
         return named[0] if len(named) == 1 else None
     remembered = () if context.request.about else context.request.remembered
-    refused, liked = ruled_out_in(context.message, field.choices), []
-    for fact in remembered:
-        (refused if fact.topic.startswith(AVOIDS) else liked).extend(
-            named_in(fact.text, field.choices)
-        )
+    said = [(choice, fact) for fact in remembered for choice in named_in(fact.text, field.choices)]
+    liked = [choice for choice, fact in said if not fact.topic.startswith(AVOIDS)]
+    refused = {choice for choice, _ in said} - {*liked}
+    refused |= {*ruled_out_in(context.message, field.choices)}
     others = field.choices if field.default in refused else []
     return next((choice for choice in (*liked, *others) if choice not in refused), None)
 

@@ -31,7 +31,7 @@ lint: $(UV)
 test-live: $(UV) $(PEERS)
 	$(DEV) pytest -m live -s --timeout 1800
 
-# It takes about 11 minutes. ARGS=--json prints JSON, and ARGS=--help lists the rest.
+# It takes about 10 minutes. ARGS=--json prints JSON, and ARGS=--help lists the rest.
 bench: $(UV)
 	$(RUN) --group bench python -m benchmarks.bench $(ARGS)
 

@@ -227,7 +227,7 @@ class Changed:
 DAMAGES = {
     "cut short": lambda whole: whole[:150],
     "header": lambda whole: whole[:40] + bytes(40) + whole[80:],
-    "numbers": lambda whole: whole[:128].ljust(len(whole), b"\0"),
+    "numbers": lambda whole: whole[:160].ljust(len(whole), b"\0"),
 }
 
 

@@ -9,11 +9,10 @@ import uuid
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from functools import cache, partial
-from io import BytesIO
+from io import BufferedIOBase
 from itertools import accumulate
 from pathlib import Path
 from typing import Any, TypeVar, cast
-from zlib import crc32
 
 import numpy as np
 from numpy.typing import NDArray
@@ -29,7 +28,8 @@ log = logging.getLogger(__name__)
 _VERSION = 6
 _BYTES_KEPT = 100 * 2**20
 _WORTH_A_FILE = 16
-_CHECKSUM_BYTES = 4
+_CHECKSUM_BYTES = 32
+"""A file starts with the checksum of the rest, which is in NumPy's format."""
 _UNREADABLE = (OSError, ValueError, EOFError)
 _vectors: dict[str, dict[str, Vectors]] = {}
 
@@ -118,16 +118,18 @@ def _digest(text: str) -> str:
     return hashlib.sha256(text.encode()).hexdigest()[:32]
 
 
-def _checksum(content: memoryview) -> bytes:
+def _checksum(file: BufferedIOBase) -> bytes:
     """After a crash a file can have its size and none of its numbers, which NumPy would accept."""
-    return crc32(content).to_bytes(_CHECKSUM_BYTES)
+    file.seek(_CHECKSUM_BYTES)
+    return hashlib.file_digest(file, "sha256").digest()
 
 
 def _load(path: Path) -> NDArray[Any]:
-    content = path.read_bytes()
-    if content[-_CHECKSUM_BYTES:] != _checksum(memoryview(content)[:-_CHECKSUM_BYTES]):
-        raise ValueError(f"{path} is damaged.")
-    array: NDArray[Any] = np.load(BytesIO(content))
+    with path.open("rb") as file:
+        if file.read(_CHECKSUM_BYTES) != _checksum(file):
+            raise ValueError(f"{path} is damaged.")
+        file.seek(_CHECKSUM_BYTES)
+        array: NDArray[Any] = np.load(file)
     with suppress(OSError):  # File systems seldom note a read by themselves.
         os.utime(path, ns=(time.time_ns(), path.stat().st_mtime_ns))
     return array
@@ -144,8 +146,12 @@ def _write(path: Path, array: NDArray[Any]) -> None:
     path.parent.mkdir(parents=True, exist_ok=True)
     # Another process may be reading, so the file appears whole or not at all.
     draft = path.with_name(f"{uuid.uuid4().hex}.draft")
-    np.save(content := BytesIO(), array)
-    draft.write_bytes(content.getvalue() + _checksum(content.getbuffer()))
+    with draft.open("w+b") as stream:
+        stream.seek(_CHECKSUM_BYTES)
+        np.save(stream, array)
+        checksum = _checksum(stream)
+        stream.seek(0)
+        stream.write(checksum)
     draft.replace(path)
     last_used_first = sorted(path.parent.glob("*.npy"), key=lambda file: -file.stat().st_atime)
     sizes = accumulate(file.stat().st_size for file in last_used_first)

@@ -158,14 +158,15 @@ def test_a_form_does_not_start_with_the_choice_that_was_ruled_out(me):
 
 
 @pytest.mark.parametrize(
-    ("text", "wanted", "had"),
+    ("text", "wanted", "other"),
     [
         ("I have Visio already, I need Project", "Project", "Visio"),
         ("I already have the HR drive, please add me to the Legal drive", "Legal", "HR"),
+        ("Visio would be great, can I get the professional edition", "Visio", "professional"),
         ("my iPhone is cracked, I need a new Samsung", "Samsung", "iPhone"),
     ],
 )
-def test_an_order_is_for_what_is_asked_for_and_not_for_what_they_have(me, text, wanted, had):
+def test_an_order_is_for_what_is_asked_for_and_not_for_what_else_is_named(me, text, wanted, other):
     filled = [value for value in me.say(text)["action"]["arguments"].values() if value != text]
     assert wanted in str(filled)
-    assert had not in str(filled)
+    assert other not in str(filled)

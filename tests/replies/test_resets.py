@@ -12,6 +12,7 @@ pytestmark = pytest.mark.xdist_group("tests/replies")
     [
         ("Please reset my Workday password", "Workday"),
         ("I need a new password for Jira", "Jira"),
+        ("SAP works, please reset my Workday password", "Workday"),
         ("Can you unlock my Concur account?", "Concur"),
     ],
 )
@@ -78,6 +79,12 @@ def test_where_each_of_two_systems_may_be_meant_it_asks_which(me, message):
     assert {"reset_password", "reset_sap_password"} <= {c["intent"] for c in reply["choices"]}
 
 
-def test_a_system_that_is_named_in_passing_does_not_count(me):
-    form = me.say("I'm sitting at my laptop and I need my SAP password reset")["action"]
-    assert form["tool"] == "reset_sap_password"
+@pytest.mark.parametrize(
+    "message",
+    [
+        "I'm sitting at my laptop and I need my SAP password reset",
+        "I use SAP daily, please reset my old password",
+    ],
+)
+def test_what_is_named_in_passing_is_no_second_system(me, message):
+    assert me.say(message)["action"]["tool"] == "reset_sap_password"

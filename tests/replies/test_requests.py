@@ -139,7 +139,8 @@ def test_closed_tickets_are_listed_apart_and_open_with_a_press(me):
 @pytest.mark.parametrize(
     ("text", "unlisted"),
     [
-        ("order me a nokia phone please", "nokia phone"),
+        ("order me a Nokia phone please", "Nokia phone"),
+        ("I need a new mobile phoen", None),
         ("I need a new work mobile", None),
         ("Order a Samsung phone for me", None),
     ],

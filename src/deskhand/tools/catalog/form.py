@@ -11,7 +11,7 @@ from deskhand.core.markdown import plain
 from deskhand.core.people import Person
 from deskhand.core.reading import EARLIER_FORM, ONLY_ADDS, Stranger
 from deskhand.core.reply import Choice
-from deskhand.core.sentences import say
+from deskhand.core.sentences import ENGLISH, in_force, say
 from deskhand.core.tool import ARGUMENTS_CONFIG, Arguments, ToolContext, ToolResult
 from deskhand.settings.catalog import field_of, item_field
 from deskhand.settings.operations import RequestField
@@ -85,7 +85,9 @@ def unlisted_wish(entry: Entry, context: ToolContext) -> str:
     item, thing = item_field(entry.settings), context.request.mentions.thing
     if not (item and item.choices and item.default) or named_in(context.message, item.choices):
         return ""
-    if not says_more_than(name_in(thing.casefold()), entry.title):
+    # Only English words are known well enough to tell "Nokia" from a word for any phone.
+    is_a_name = thing != thing.lower() and says_more_than(name_in(thing.lower()), entry.title)
+    if not is_a_name or in_force().code != ENGLISH or EARLIER_FORM in context.request.arguments:
         return ""
     return say("catalog.not_a_choice", thing=plain(thing), choices=plain(", ".join(item.choices)))
 
@@ -104,7 +106,7 @@ async def _found(entry: Entry, staff: Staff, context: ToolContext) -> Arguments:
         found[whom.name] = await staff.in_message(context)
     elif whom:
         found[whom.name] = newcomer_in(context)
-    return found | {f.name: _choice_in(context, f) for f in entry.fields if f.choices}
+    return found | {f.name: _choice_in(context, entry, f) for f in entry.fields if f.choices}
 
 
 def _days(entry: Entry, message: str) -> Arguments:
@@ -118,9 +120,9 @@ def _days(entry: Entry, message: str) -> Arguments:
     return {name: day.isoformat() for name, day in found.items() if day}
 
 
-def _choice_in(context: ToolContext, field: RequestField) -> str | None:
+def _choice_in(context: ToolContext, entry: Entry, field: RequestField) -> str | None:
     """The one that the message names, else the one that they prefer, and none that they refuse."""
-    thing = context.request.mentions.thing
+    thing = context.request.mentions.thing if field == item_field(entry.settings) else ""
     if named := named_in(thing, field.choices) or named_in(context.message, field.choices):
         return named[0] if len(named) == 1 else None
     remembered = () if context.request.about else context.request.remembered

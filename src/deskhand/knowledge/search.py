@@ -115,7 +115,7 @@ class Search:
             with self._database.reading() as connection:
                 best = passages.position_in(connection, entry.id, section, position) or 0
                 match = Match(entry, best, 0, 1, restricted, np.empty(0, np.float32))
-                if passage := _passage(connection, match):
+                if passage := passages_in(connection, [match]).get(match):
                     return self._whole(connection, self._hit(match, passage))
         raise NotFoundError(say("knowledge.article_gone"))
 
@@ -132,8 +132,8 @@ class Search:
             matches = merged(matches, self._across.ranked(query, index, readable))
         floor = _LISTED_FROM * self._min_relevance
         with self._database.reading() as connection:
-            found = ((m, _passage(connection, m)) for m in matches if m.relevance >= floor)
-            return list(islice((self._hit(m, passage) for m, passage in found if passage), k))
+            each = (passages_in(connection, [m]) for m in matches if m.relevance >= floor)
+            return list(islice((self._hit(*found) for one in each for found in one.items()), k))
 
     def _judgement(
         self, index: Index, caller: Caller, query: Query, collection: str | None
@@ -220,8 +220,3 @@ class Search:
             restricted=match.restricted,
             changed_at=document.changed_at,
         )
-
-
-def _passage(connection: Connection, match: Match) -> store.Passage | None:
-    """None if it went after the index was loaded."""
-    return passages.at(connection, match.document.id, match.position)

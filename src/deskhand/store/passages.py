@@ -25,10 +25,6 @@ def between(connection: Connection, document_id: int, start: int, stop: int) -> 
     return [Passage(*row) for row in connection.execute(_BETWEEN, span)]
 
 
-def at(connection: Connection, document_id: int, position: int) -> Passage | None:
-    return next(iter(between(connection, document_id, position, position + 1)), None)
-
-
 def at_each(connection: Connection, places: Sequence[tuple[int, int]]) -> list[Passage | None]:
     """For a few documents and positions. Every pairing of them is read, in one query."""
     wanted = {"documents": [p[0] for p in places], "positions": [p[1] for p in places]}

@@ -5,6 +5,7 @@ import threading
 import time
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
+from functools import lru_cache
 
 import numpy as np
 
@@ -64,6 +65,8 @@ class Skills:
         alone = examples_for(QUESTION, "data", TROUBLE)[::2] + examples_for("stands_alone")
         leaning = {"leans": examples_for(*FOLLOW_UPS), "stands": alone}
         self._follow_ups = Classifier(cache, leaning, wording=4)
+        # A clause is weighed to find the requests, and again to find what each is for.
+        self.chances = lru_cache(maxsize=64)(self._chances)
 
     def broad_chances(self, text: str) -> dict[str, float]:
         """Of ordering at all, and not yet of what is ordered."""
@@ -72,7 +75,7 @@ class Skills:
     def _broad_chances(self, mended: str) -> dict[str, float]:
         return chances(self._intents.scores(mended), SHARPNESS)
 
-    def chances(self, text: str) -> dict[str, float]:
+    def _chances(self, text: str) -> Mapping[str, float]:
         text = self._intents.mended(text)
         # The company's own entries come before the general kinds.
         shared = self._orders.share_out(text, self._broad_chances(text))

@@ -159,7 +159,8 @@ class User:
         wait_until(lambda: not self.desk.rows(busy))
         edits = shown.edits
         self.send(self.pressing(shown, label, **entered))
-        wait_until(lambda: shown.edits > edits)
+        # On a busy machine the card first says that the action is under way.
+        wait_until(lambda: shown.edits > edits and "under way" not in shown.text)
         return shown
 
     def choose(self, shown, label, **entered):

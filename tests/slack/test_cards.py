@@ -1,4 +1,5 @@
 import re
+import threading
 
 import pytest
 
@@ -103,6 +104,40 @@ def test_the_approvers_card_follows_a_change_and_a_withdrawal(user, manager, ord
     user.press(order, "Cancel request")
     wait_until(lambda: not second.buttons)
     assert "withdrew" in second.text
+
+
+def test_an_edit_that_lands_late_does_not_take_the_card_from_the_changed_request(
+    slack, user, manager, order, settle
+):
+    request = manager.private.shows("asks for your approval")
+    sending = user.pressing(user.press(order, "Change"), "Send again", reason="It is bent")
+    settle()
+    slack.on_the_way[order.id] = lands = threading.Event()
+    manager.press(request, "Ask a question", words="How badly?")
+    wait_until(lambda: not slack.on_the_way)
+    user.send(sending)
+    wait_until(lambda: "It is bent" in order.text)
+    lands.set()
+    settle()
+    wait_until(lambda: "It is bent" in order.text and "Cancel request" in order.buttons)
+    user.press(order, "Cancel request")
+    manager.private.shows("withdrew")
+
+
+def test_under_way_does_not_land_on_top_of_a_receipt(slack, user, gate, settle):
+    form = user.say("Book a van")
+    press = user.pressing(form, "Confirm", day="2027-03-05", gate=gate.name)
+    settle()
+    user.send(press)
+    gate.wait_until_reached()
+    slack.on_the_way[form.id] = lands = threading.Event()
+    user.send(press)
+    wait_until(lambda: not slack.on_the_way)
+    gate.open()
+    wait_until(lambda: "Booked" in form.text)
+    edits = form.edits
+    lands.set()
+    wait_until(lambda: form.edits > edits and "Booked" in form.text)
 
 
 def test_only_a_notice_that_slack_did_not_deliver_waits_for_an_email(

@@ -67,6 +67,8 @@ class SlackService:
         self.calls, self.broken_rules, self.sockets = [], [], []
         self.faults = defaultdict(deque)
         """By method: what its next calls get. An error's code, or the seconds of a 429."""
+        self.on_the_way = {}
+        """By a message's id: its next edit is taken from here, and lands once its event is set."""
         self.stale_addresses = 0
         """How many of the next socket addresses expire before they are used."""
         self._acknowledged, self._tickets, self._uploads = set(), set(), {}
@@ -168,6 +170,8 @@ class SlackService:
             json.loads(body) if is_json else dict(parse_qsl(body))
         )
         self.calls.append(method)
+        if lands := self.on_the_way.pop(given.get("ts"), None):
+            await asyncio.to_thread(lands.wait, 60)
         try:
             self._admit(method, request.headers.get("authorization"))
             if seconds := self._throttled(method, given.get("channel")):

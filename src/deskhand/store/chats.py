@@ -25,8 +25,8 @@ chat_replies = Table(
     Column("channel", String, primary_key=True),
     Column("chat_id", String, nullable=False),
     Column("activity_id", String, nullable=False),
-    # Both are set while it is the card of an action that has not ended.
     Column("action_id", String),
+    # As it was last drawn, while it is the card of an action that has not ended.
     Column("standing", String),
     Index(None, "activity_id"),
 )
@@ -91,11 +91,21 @@ def reply_shown_as(connection: Connection, shown: Shown) -> tuple[str, int] | No
     return (row.conversation_id, row.message_id) if row else None
 
 
-def set_card(
-    connection: Connection, shown: Shown, action_id: str | None, standing: str | None
-) -> None:
+def set_card(connection: Connection, shown: Shown, action_id: str, standing: str | None) -> None:
     it = chat_replies.update().filter_by(**vars(shown))
     connection.execute(it.values(action_id=action_id, standing=standing))
+
+
+def pass_card_on(connection: Connection, shown: Shown, action_id: str, successor_id: str) -> None:
+    it = chat_replies.update().filter_by(**vars(shown), action_id=action_id)
+    connection.execute(it.values(action_id=successor_id, standing=""))
+
+
+def note_drawn(connection: Connection, shown: Shown, action_id: str, standing: str | None) -> str:
+    """Gives the action whose card it is, which is another if it has been passed on."""
+    it = chat_replies.update().filter_by(**vars(shown), action_id=action_id)
+    connection.execute(it.values(standing=standing))
+    return connection.scalar(select(chat_replies.c.action_id).filter_by(**vars(shown))) or action_id
 
 
 def open_cards(
@@ -105,6 +115,6 @@ def open_cards(
     c = chat_replies.c
     own = select(conversations.c.id).filter_by(owner_id=person_id)
     query = select(c.chat_id, c.activity_id, c.action_id, c.standing).where(
-        c.channel == channel, c.conversation_id.in_(own), c.action_id.is_not(None)
+        c.channel == channel, c.conversation_id.in_(own), c.standing.is_not(None)
     )
     return [(Shown(channel, *row[:2]), row[2], row[3]) for row in connection.execute(query)]

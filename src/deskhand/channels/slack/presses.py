@@ -43,7 +43,7 @@ class Presses:
                 caller = await self._caller(presser)
                 async with self._desk.readers.answering(caller.id):
                     reply, editing = await self._act(presser, caller, press)
-                    await self._show(presser, caller, reply, editing)
+                    await self._show(presser, caller, press, reply, editing)
                 await self._courier.catch_up(caller)
             except Exception as error:
                 with suppress(*NOT_SENT):
@@ -98,7 +98,12 @@ class Presses:
         return await work
 
     async def _show(
-        self, presser: FromUser, caller: Caller, reply: Reply, editing: Editing | None
+        self,
+        presser: FromUser,
+        caller: Caller,
+        press: CardPress,
+        reply: Reply,
+        editing: Editing | None,
     ) -> None:
         courier, chat = self._courier, presser.chat
         card = courier.renderer.card(reply, caller.id, editing)
@@ -110,9 +115,8 @@ class Presses:
             except NOT_SENT:
                 card = replace(card, blocks=card.blocks + offer.blocks)
         try:
-            await self._client.edit(chat.id, presser.activity_id, card)
             shown = Shown(courier.channel, chat.id, presser.activity_id)
-            await courier.note_card(shown, reply.action)
+            await courier.cards.show_outcome(caller, shown, press.action_id, card, reply.action)
             for extra in (await courier.parts(caller, reply))[1:]:
                 await courier.post(chat, extra)
         except NOT_SENT as error:

@@ -26,9 +26,14 @@ from deskhand.insights.scoring import read_cases
 from deskhand.knowledge import odds
 from deskhand.knowledge.access import Access
 from deskhand.knowledge.candidates import Candidate, Question, passages_in
-from deskhand.knowledge.evidence import Evidence, at_a_glance, on_reading
+from deskhand.knowledge.evidence import (
+    Evidence,
+    at_a_glance,
+    by_cross_encoder,
+    on_reading,
+)
 from deskhand.knowledge.index import Index
-from deskhand.knowledge.judge import Judge, Verdict, decide, worth_reading
+from deskhand.knowledge.judge import Judge, Verdict, decide, decide_on_reading, worth_reading
 from deskhand.knowledge.meaning import Meaning
 from deskhand.knowledge.query import Query
 from deskhand.settings import Settings
@@ -146,14 +151,18 @@ def read_closely(app: App, trials: Sequence[Trial], weights: odds.Weights) -> No
         close = worth_reading(odds.chances(trial.evidence, weights))
         trial.unread = [c for n, c in enumerate(trial.candidates) if n not in close]
         trial.candidates = [trial.candidates[n] for n in close]
-        read = on_reading(trial.question, trial.candidates, reader, meaning) if close else []
-        trial.evidence = [trial.evidence[n] | more for n, more in zip(close, read, strict=True)]
+        read = on_reading(trial.question, trial.candidates, meaning) if close else []
+        scores = by_cross_encoder(trial.question, trial.candidates, reader)
+        parts = zip(close, read, scores, strict=True)
+        trial.evidence = [trial.evidence[n] | more | score for n, more, score in parts]
 
 
 def verdict_of(trial: Trial, weights: odds.Weights, min_relevance: float) -> Verdict:
-    chances, was_read = odds.chances(trial.evidence, weights), "sentence" in weights
-    candidates, chances = trial.candidates + trial.unread, chances + [0] * len(trial.unread)
-    return decide(trial.question, candidates, chances, min_relevance, was_read=was_read)
+    question, candidates, evidence = trial.question, trial.candidates + trial.unread, trial.evidence
+    if "sentence" not in weights:
+        chances = odds.chances(evidence, weights)
+        return decide(question, candidates, chances, min_relevance, was_read=False)
+    return decide_on_reading(question, candidates, evidence, evidence.copy, weights, min_relevance)
 
 
 def show(name: str, judged: Sequence[tuple[Trial, Verdict]]) -> None:

@@ -184,6 +184,25 @@ def test_without_the_cross_encoder_it_still_answers_and_doctor_says_so(
     assert "offers articles" in problem.fix
 
 
+def test_the_cross_encoder_is_asked_only_where_there_is_doubt(shelf, reader):
+    asked = []
+
+    class Listening:
+        is_ready, is_word = reader.is_ready, reader.is_word
+
+        def score(self, question, passage):
+            asked.append(question)
+            return reader.score(question, passage)
+
+    shelf.app.parts[cross_encoder] = Listening()
+    shelf.library.ingest(str(files("deskhand.sample") / "knowledge"), "default")
+    assert shelf.answer("Is there a limit on the size of attachments?")
+    assert not asked
+    assert shelf.judge("Which rules apply to phones?").level == "unsure"
+    assert shelf.answer(Query("What if I forget it?", [POLICY], is_follow_up=True))
+    assert {*asked} == {"Which rules apply to phones?", f"{POLICY} What if I forget it?"}
+
+
 def test_the_converted_cross_encoder_gives_the_scores_on_its_model_card(shelf):
     scores = [
         cross_encoder(shelf.app).score("How many people live in Berlin?", passage)

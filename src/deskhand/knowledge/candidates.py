@@ -27,7 +27,8 @@ _COPY = 0.97
 _IMAGINED = 20
 """Chunks that have none of the words. They keep rarity meaningful in a tiny library."""
 # The same few passages are candidates for most questions.
-_terms_of, _identifiers_in = lru_cache(512)(terms_of), lru_cache(1024)(identifiers_in)
+_terms_of, _identifiers_in = lru_cache(1024)(terms_of), lru_cache(1024)(identifiers_in)
+_readable, _title_with_number = lru_cache(512)(readable), lru_cache(512)(title_with_number)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -69,21 +70,29 @@ class Candidate:
 
     @cached_property
     def headings(self) -> str:
-        title = title_with_number(self.passage.title, self.match.document.source)
+        title = _title_with_number(self.passage.title, self.match.document.source)
         return "\n".join(filter(None, [title, self.passage.section]))
 
     @cached_property
     def text(self) -> str:
-        return f"{self.headings}\n{readable(self.passage.text)}"
+        return f"{self.headings}\n{_readable(self.passage.text)}"
 
     @cached_property
     def terms(self) -> Container[int]:
         return _terms_of(self.text)
 
+    @property
+    def title_terms(self) -> Container[int]:
+        return _terms_of(self.passage.title)
+
+    @property
+    def heading_terms(self) -> Container[int]:
+        return _terms_of(self.headings)
+
     @cached_property
     def own_terms(self) -> Container[int]:
         """Without the title's, which every section of the document has."""
-        return _terms_of(f"{self.passage.section}\n{readable(self.passage.text)}")
+        return _terms_of(f"{self.passage.section}\n{_readable(self.passage.text)}")
 
     @cached_property
     def labels(self) -> Identifiers:

@@ -14,6 +14,8 @@ Evidence = dict[str, float]
 
 # The closeness and the cross-encoder's score of a passage on another subject.
 _FAR, _UNRELATED = 0.2, -10.0
+NO_LEAD: Evidence = {"reading_lead": 0}
+"""As if the cross-encoder had found all passages alike."""
 _LARGE = 1000
 """Chunks. The more there are, the likelier is a chance likeness; no more were measured."""
 _SENTENCE_END = re.compile(r"(?<=[^\W\d][.!?])\s+|(?<=。)")
@@ -34,8 +36,8 @@ def at_a_glance(question: Question, candidates: Sequence[Candidate]) -> list[Evi
                 "first": c is candidates[0],
                 "size": log(min(question.chunks, _LARGE)),
                 "words": question.share_in(c.terms),
-                "heading_words": question.share_in(terms_of(c.headings)),
-                "opening": question.share_in(terms_of(c.passage.title)) * (not c.match.position),
+                "heading_words": question.share_in(c.heading_terms),
+                "opening": question.share_in(c.title_terms) * (not c.match.position),
                 "other_code": agrees is Agreement.OTHER,
                 "its_code": agrees is labelled is Agreement.SAME,
                 "its_code_is_other": agrees is labelled is Agreement.OTHER,
@@ -48,11 +50,10 @@ def at_a_glance(question: Question, candidates: Sequence[Candidate]) -> list[Evi
 
 
 def on_reading(
-    question: Question, candidates: Sequence[Candidate], reader: CrossEncoder, meaning: Meaning
+    question: Question, candidates: Sequence[Candidate], meaning: Meaning
 ) -> list[Evidence]:
-    """From reading each passage beside the question, which takes far longer."""
-    asked = " ".join([*(text[:_EARLIER_CHARS] for text in question.earlier[-2:]), question.text])
-    scores = [reader.score(asked, c.text) for c in candidates]
+    """From each passage's own sentences, which takes far longer."""
+    asked = _with_earlier(question)
     names = dict.fromkeys(names_of(question.text))
     words = [w for w in names if terms_of(w)][:_MOST_WORDS]
     sentences = [_sentences(c) for c in candidates]
@@ -69,18 +70,28 @@ def on_reading(
             0 if is_there else to_question(word) - meaning.closeness(vectors[word], c.match.vector)
         )
 
-    leads = _leads(candidates, scores, _UNRELATED)
     return [
         {
-            "reading": score,
-            "reading_lead": lead,
             "together": meaning.closeness(vectors[asked], c.match.vector),
             "heading": to_question(c.headings),
             "sentence": max(map(to_question, own), default=0),
             "gap": max([0, *(gap(word, c) for word in words)]),
         }
-        for c, score, lead, own in zip(candidates, scores, leads, sentences, strict=True)
+        for c, own in zip(candidates, sentences, strict=True)
     ]
+
+
+def by_cross_encoder(
+    question: Question, candidates: Sequence[Candidate], reader: CrossEncoder
+) -> list[Evidence]:
+    """It takes longer than all the rest of a turn."""
+    scores = [reader.score(_with_earlier(question), c.text) for c in candidates]
+    leads = _leads(candidates, scores, _UNRELATED)
+    return [{"reading": s, "reading_lead": lead} for s, lead in zip(scores, leads, strict=True)]
+
+
+def _with_earlier(question: Question) -> str:
+    return " ".join([*(text[:_EARLIER_CHARS] for text in question.earlier[-2:]), question.text])
 
 
 def _has(terms: Container[int], word: str) -> bool:

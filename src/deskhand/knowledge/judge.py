@@ -1,7 +1,7 @@
 """Decides whether a passage answers a question, may help with it, or neither."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
 from math import inf
@@ -12,14 +12,19 @@ import numpy as np
 from deskhand.core.embedding import Embedder
 from deskhand.knowledge import odds
 from deskhand.knowledge.candidates import Candidate, PassagesOf, Question, question_of, shortlist
-from deskhand.knowledge.evidence import at_a_glance, on_reading
+from deskhand.knowledge.evidence import (
+    NO_LEAD,
+    Evidence,
+    at_a_glance,
+    by_cross_encoder,
+    on_reading,
+)
 from deskhand.knowledge.identifiers import Agreement, agreement, codes_among
 from deskhand.knowledge.index import Index
 from deskhand.knowledge.keywords import Mask
 from deskhand.knowledge.meaning import Meaning
 from deskhand.knowledge.query import MAX_CHARS, Query, probes_for
 from deskhand.knowledge.spelling import respelled
-from deskhand.knowledge.words import terms_of
 from deskhand.models.cross_encoder import CrossEncoder
 
 Level = Literal["sure", "unsure", "nothing"]
@@ -32,6 +37,8 @@ _CAUTION = 0.45
 """Where evidence is missing, the bar for quoting moves this share of the way to certainty."""
 _OFFERED, _WORTH_A_PLACE, _NEAR = 3, 0.02, 0.45
 _MOST_READ, _WORTH_READING = 4, 0.01
+_PLAIN = 0.65
+"""From this chance of one passage, the cross-encoder changed no answer in `knowledge_fit.py`."""
 
 
 class Verdict(NamedTuple):
@@ -69,12 +76,18 @@ class Judge:
         evidence = at_a_glance(question, candidates)
         chances = odds.chances(evidence, weights.at_a_glance)
         close, reader = worth_reading(chances), self._working_reader()
-        if close and reader:
-            read = on_reading(question, [candidates[n] for n in close], reader, self._meaning)
-            evidence = [evidence[n] | more for n, more in zip(close, read, strict=True)]
-            better = dict(zip(close, odds.chances(evidence, weights.on_reading), strict=True))
-            chances = [better.get(n, 0) for n in range(len(candidates))]
-        return decide(question, candidates, chances, self._min_relevance, was_read=bool(reader))
+        if not (close and reader):
+            return decide(question, candidates, chances, self._min_relevance, was_read=bool(reader))
+        likely = [candidates[n] for n in close]
+        read = on_reading(question, likely, self._meaning)
+        return decide_on_reading(
+            question,
+            [*likely, *(c for n, c in enumerate(candidates) if n not in close)],
+            [evidence[n] | more for n, more in zip(close, read, strict=True)],
+            partial(by_cross_encoder, question, likely, reader),
+            weights.on_reading,
+            self._min_relevance,
+        )
 
     def _working_reader(self) -> CrossEncoder | None:
         return self._reader if self._reader and self._reader.is_ready() else None
@@ -83,6 +96,29 @@ class Judge:
 def worth_reading(chances: Sequence[float]) -> list[int]:
     likeliest = sorted(range(len(chances)), key=lambda n: -chances[n])[:_MOST_READ]
     return [n for n in likeliest if chances[n] >= _WORTH_READING]
+
+
+def decide_on_reading(
+    question: Question,
+    candidates: Sequence[Candidate],
+    evidence: Sequence[Evidence],
+    scored: Callable[[], Sequence[Evidence]],
+    weights: odds.Weights,
+    min_relevance: float,
+) -> Verdict:
+    """The evidence is for the first candidates. `scored` is asked only if there is any doubt."""
+
+    def given(chances: Sequence[float]) -> Verdict:
+        unread = [0] * (len(candidates) - len(chances))
+        return decide(question, candidates, [*chances, *unread], min_relevance, was_read=True)
+
+    # A follow-up's own words say too little for any passage to be plainly the one.
+    if not question.earlier:
+        unscored = odds.chances([one | NO_LEAD for one in evidence], weights)
+        if max(unscored, default=0) >= _PLAIN and (verdict := given(unscored)).level == "sure":
+            return verdict
+    whole = [one | scores for one, scores in zip(evidence, scored(), strict=True)]
+    return given(odds.chances(whole, weights))
 
 
 def decide(
@@ -103,7 +139,7 @@ def decide(
     def backed(place: tuple[int, str]) -> float:
         """As far as the question only names the document, any of its sections would do."""
         others = sum(sections[p] for p in sections if p[0] == place[0] and p != place)
-        title = question.share_in(terms_of(best[place].passage.title))
+        title = question.share_in(best[place].title_terms)
         return sections[place] + others * title
 
     ranked = sorted(sections, key=lambda place: -sections[place])

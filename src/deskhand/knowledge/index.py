@@ -132,6 +132,7 @@ class Index:
         with self._database.reading() as connection:
             entries = store.entries_by_id(connection, {chunk.key >> 32 for chunk in ranked})
         matches = []
+        restricted = {one.id: bool(self._audience(one).requirements) for one in entries.values()}
         seen: Counter[int] = Counter()
         best_copy: dict[str, int] = {}
         for key, score, coverage, vector in ranked:
@@ -143,9 +144,9 @@ class Index:
             seen[entry.id] += 1
             closeness = float(vector @ probes.judging.vector)
             relevance = _COVERAGE_SHARE * coverage + (1 - _COVERAGE_SHARE) * closeness
-            restricted = bool(self._audience(entry).requirements)
+            position, is_restricted = key & 0xFFFFFFFF, restricted[entry.id]
             matches.append(
-                Match(entry, key & 0xFFFFFFFF, score - cost, relevance, restricted, vector, score)
+                Match(entry, position, score - cost, relevance, is_restricted, vector, score)
             )
         return sorted(matches, key=lambda match: -match.score)
 

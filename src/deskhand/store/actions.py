@@ -1,7 +1,7 @@
 """Actions. Each step of one is a single conditional update, so only one contender wins it."""
 
 from collections.abc import Collection
-from dataclasses import asdict, dataclass, field
+from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Any
 
@@ -90,10 +90,22 @@ _IT = actions.c.id == bindparam("action")
 _GET = select(actions).where(_IT)
 _LOCK = _GET.with_for_update()
 _ADVANCE = actions.update().where(_IT, actions.c.version == bindparam("read")).returning(actions)
+_INSERT = actions.insert()
+_FORMS = select(actions.c.id, actions.c.arguments).filter_by(
+    conversation_id=bindparam("place"), state=ActionState.PROPOSED
+)
+_TRIED = select(actions.c.id, actions.c.arguments).where(
+    actions.c.tool == bindparam("tool"),
+    actions.c.updated_at >= bindparam("since"),
+    actions.c.state.in_((ActionState.RUNNING, ActionState.SUCCEEDED, ActionState.UNKNOWN)),
+    actions.c.confirmed,
+)
+
+ArgumentsById = dict[str, dict[str, Any]]
 
 
 def add(connection: Connection, action: Action) -> None:
-    connection.execute(actions.insert(), asdict(action))
+    connection.execute(_INSERT, vars(action))
 
 
 def get(connection: Connection, action_id: str, *, lock: bool = False) -> Action | None:
@@ -116,12 +128,14 @@ def in_states(
     return where(connection, actions.c.state.in_(states), *matching)
 
 
-def tried_since(connection: Connection, tool: str, since: datetime) -> list[Action]:
+def open_forms(connection: Connection, conversation_id: str) -> ArgumentsById:
+    return dict(connection.execute(_FORMS, {"place": conversation_id}).all())
+
+
+def tried_since(connection: Connection, tool: str, since: datetime) -> ArgumentsById:
     """Those that did change something, or may have, and still say what."""
-    states = (ActionState.RUNNING, ActionState.SUCCEEDED, ActionState.UNKNOWN)
-    recent = actions.c.updated_at >= since
-    tried = (actions.c.tool == tool, recent, actions.c.state.in_(states), actions.c.confirmed)
-    return [action for action in where(connection, *tried) if action.arguments]
+    rows = connection.execute(_TRIED, {"tool": tool, "since": since})
+    return {action_id: arguments for action_id, arguments in rows if arguments}
 
 
 def advance(connection: Connection, action: Action, **changes: Any) -> Action | None:

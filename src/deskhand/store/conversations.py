@@ -76,6 +76,7 @@ _IT = _c.id == bindparam("place")
 _HELD = _c.lease_holder == bindparam("holder")
 _INSERT = conversations.insert().returning(*_COLUMNS)
 _GET = select(*_COLUMNS).where(_IT)
+_HOLD = select(_c.id).where(_IT).with_for_update(read=True, key_share=True)
 _UPDATE = conversations.update().where(_IT)
 _COUNT = _UPDATE.values(last_message_id=_c.last_message_id + 1).returning(_c.last_message_id)
 _FREE = or_(_c.lease_holder.is_(None), _HELD, _c.lease_until < bindparam("now"))
@@ -117,8 +118,7 @@ def latest_updates(connection: Connection, owner_ids: Collection[str]) -> dict[s
 
 def hold(connection: Connection, conversation_id: str) -> bool:
     """Whether it exists. If so, nobody can delete it until the transaction ends."""
-    query = select(_c.id).filter_by(id=conversation_id).with_for_update(read=True, key_share=True)
-    return connection.scalar(query) is not None
+    return connection.scalar(_HOLD, {"place": conversation_id}) is not None
 
 
 def where(connection: Connection, *conditions: ColumnElement[bool]) -> list[Conversation]:

@@ -9,8 +9,8 @@ from typing import Any
 
 from sqlalchemy import (
     Column,
-    ColumnElement,
     Connection,
+    Executable,
     ForeignKey,
     Integer,
     LargeBinary,
@@ -18,12 +18,10 @@ from sqlalchemy import (
     Table,
     bindparam,
     func,
-    or_,
     select,
 )
 
 from deskhand.core.clock import now
-from deskhand.core.reply import ActionState
 from deskhand.core.tickets import Attachment
 from deskhand.store import actions
 from deskhand.store.conversations import conversations
@@ -56,12 +54,14 @@ _LOOSE = _c.action_id.is_(None) & _c.ticket_number.is_(None)
 _IS_NEW = (_c.message_id == bindparam("message")) | (
     _c.text.is_(None) & (_c.message_id < bindparam("message"))
 )
-# Built once, because every turn runs it.
-_NEW = (
-    select(_c.id, _c.filename)
-    .where(_c.conversation_id == bindparam("place"), _KEPT, _IS_NEW)
-    .order_by(_c.id)
+# Built once, because every turn or every form runs them.
+_NAMES = select(_c.id, _c.filename).where(_KEPT).order_by(_c.id)
+_HERE = _NAMES.where(_c.conversation_id == bindparam("place"))
+_NEW, _WAITING = _HERE.where(_IS_NEW), _HERE.where(_LOOSE)
+_FOR_FORM = _HERE.where(
+    _LOOSE | _c.action_id.in_(bindparam("forms")) | (_c.ticket_number == bindparam("number"))
 )
+_OF_ACTION = _NAMES.where(_c.action_id == bindparam("action"))
 
 Names = dict[int, str]
 """By the file's id."""
@@ -82,12 +82,12 @@ def names_by_message(connection: Connection, conversation_id: str) -> dict[int, 
 
 def waiting(connection: Connection, conversation_id: str) -> Names:
     """Those that no form has taken yet."""
-    return _names(connection, _c.conversation_id == conversation_id, _LOOSE)
+    return _names(connection, _WAITING, place=conversation_id)
 
 
 def new(connection: Connection, conversation_id: str, message_id: int) -> Names:
     """Those that came with this message, or before it and after the last turn."""
-    return dict(connection.execute(_NEW, {"place": conversation_id, "message": message_id}).all())
+    return _names(connection, _NEW, place=conversation_id, message=message_id)
 
 
 def set_text(connection: Connection, file_id: int, text: str) -> None:
@@ -103,15 +103,14 @@ def waiting_texts(connection: Connection, conversation_id: str) -> list[tuple[st
 
 def for_form(connection: Connection, conversation_id: str, arguments: Mapping[str, Any]) -> Names:
     """The loose ones, those of an open form that this one repeats, and those its ticket lacks."""
-    forms = actions.in_states(connection, [ActionState.PROPOSED], conversation_id=conversation_id)
-    repeated = [form.id for form in forms if _repeats(arguments, form.arguments)]
+    forms = actions.open_forms(connection, conversation_id)
+    repeated = [form for form, earlier in forms.items() if _repeats(arguments, earlier)]
     number = str(arguments.get("number"))
-    meant = or_(_LOOSE, _c.action_id.in_(repeated), _c.ticket_number == number)
-    return _names(connection, _c.conversation_id == conversation_id, meant)
+    return _names(connection, _FOR_FORM, place=conversation_id, forms=repeated, number=number)
 
 
 def of_action(connection: Connection, action_id: str) -> Names:
-    return _names(connection, _c.action_id == action_id)
+    return _names(connection, _OF_ACTION, action=action_id)
 
 
 def assign(
@@ -153,9 +152,8 @@ def bytes_kept(connection: Connection, person_id: str) -> int:
     return connection.scalar(total.where(conversations.c.owner_id == person_id)) or 0
 
 
-def _names(connection: Connection, *conditions: ColumnElement[bool]) -> Names:
-    query = select(_c.id, _c.filename).where(_KEPT, *conditions).order_by(_c.id)
-    return dict(connection.execute(query).all())
+def _names(connection: Connection, query: Executable, **values: object) -> Names:
+    return dict(connection.execute(query, values).all())
 
 
 def _repeats(new: Mapping[str, Any], old: Mapping[str, Any]) -> bool:

@@ -19,6 +19,7 @@ from sqlalchemy import (
     Table,
     Text,
     UniqueConstraint,
+    bindparam,
     cast,
     func,
     select,
@@ -144,10 +145,13 @@ class Holding(NamedTuple):
 
 
 _ENTRIES = select(*(documents.c[name] for name in Entry._fields)).order_by(documents.c.id)
+# Built once, because every search runs them.
+_BY_ID = _ENTRIES.where(documents.c.id.in_(bindparam("ids")))
+_VERSIONS = select(collections)
 
 
 def versions(connection: Connection) -> Mapping[str, str]:
-    return {row.name: row.version for row in connection.execute(select(collections))}
+    return {row.name: row.version for row in connection.execute(_VERSIONS)}
 
 
 def entries(connection: Connection, collection: str | None = None) -> list[Entry]:
@@ -162,7 +166,7 @@ def entry(connection: Connection, collection: str, source: str) -> Entry | None:
 
 
 def entries_by_id(connection: Connection, ids: Collection[int]) -> dict[int, Entry]:
-    return {entry.id: entry for entry in _entries(connection, documents.c.id.in_(ids))}
+    return {row.id: Entry(*row) for row in connection.execute(_BY_ID, {"ids": list(ids)}).all()}
 
 
 def alike(connection: Connection, apart: Collection[str] = ()) -> dict[Entry, list[int]]:

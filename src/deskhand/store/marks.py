@@ -2,7 +2,7 @@
 
 from typing import Literal
 
-from sqlalchemy import Column, Connection, String, Table, select
+from sqlalchemy import Column, Connection, String, Table, bindparam, select
 
 from deskhand.store.schema import metadata
 
@@ -14,10 +14,11 @@ marks = Table(
     Column("name", String, primary_key=True),
     Column("value", String, nullable=False),
 )
+_GET = select(marks.c.value).filter_by(name=bindparam("name"))
 
 
 def get(connection: Connection, name: Name) -> str | None:
-    value: str | None = connection.scalar(select(marks.c.value).filter_by(name=name))
+    value: str | None = connection.scalar(_GET, {"name": name})
     return value
 
 

@@ -4,7 +4,7 @@ from dataclasses import asdict, dataclass
 from datetime import datetime
 from typing import Any, Literal
 
-from sqlalchemy import Boolean, Column, Connection, Integer, String, Table, select
+from sqlalchemy import Boolean, Column, Connection, Integer, String, Table, bindparam, select
 
 from deskhand.store.schema import Moment, lock, metadata
 
@@ -47,10 +47,14 @@ class SandboxAccount:
     password_expires_at: datetime | None = None
 
 
+# Built once, because every change to an account runs it several times.
+_LOAD = select(*(sandbox_accounts.c[name] for name in SandboxAccount.__annotations__)).filter_by(
+    system=bindparam("system"), username=bindparam("name")
+)
+
+
 def load(connection: Connection, system: str, username: str) -> SandboxAccount | None:
-    columns = [sandbox_accounts.c[name] for name in SandboxAccount.__annotations__]
-    query = select(*columns).filter_by(system=system, username=username.casefold())
-    row = connection.execute(query).first()
+    row = connection.execute(_LOAD, {"system": system, "name": username.casefold()}).first()
     return SandboxAccount(*row) if row else None
 
 

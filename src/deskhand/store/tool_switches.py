@@ -5,10 +5,11 @@ from sqlalchemy import Column, Connection, String, Table, select
 from deskhand.store.schema import metadata
 
 tool_switches = Table("tool_switches", metadata, Column("tool", String, primary_key=True))
+_ALL = select(tool_switches.c.tool)
 
 
 def diverted(connection: Connection) -> set[str]:
-    return set(connection.scalars(select(tool_switches.c.tool)))
+    return set(connection.scalars(_ALL))
 
 
 def set_diverted(connection: Connection, tool: str, to_ticket: bool) -> None:

@@ -269,7 +269,7 @@ class Reset(AccountChange):
 
     async def require_within_limit(self, context: ToolContext, account: Account) -> None:
         recent = await self.database.read(actions.tried_since, self.name, now() - timedelta(days=1))
-        others = [action.arguments for action in recent if action.id != context.action_id]
+        others = [arguments for one, arguments in recent.items() if one != context.action_id]
         done = [Account(a.get("system", account.system), a["username"]) for a in others]
         if sum(map(account.matches, done)) >= self.per_day:
             raise RefusedError(

@@ -28,10 +28,9 @@ class Polyglot(Reader):
     others: Prepared[Reader] | None
 
     async def read(self, text: str, context: Context = _NO_CONTEXT) -> Reading:
-        language, reader = await asyncio.to_thread(self._reader_for, text, context)
+        reading, reader = await asyncio.to_thread(self._read_locally, text, context)
         if reader:
-            return replace(await Reader.read(reader, text, context), language=language)
-        reading = await asyncio.to_thread(self._unread, text, language, context)
+            return await reader.with_outside_help(reading, context)
         request = reading.requests[0]
         if self.model and request.intent and request.intent.name == UNREAD:
             unread = replace(request, arguments={})
@@ -44,13 +43,16 @@ class Polyglot(Reader):
         return await Reader.read_press(reader or self, choice, context)
 
     def read_locally(self, text: str, context: Context = _NO_CONTEXT) -> Reading:
-        language, reader = self._reader_for(text, context)
-        if reader is None:
-            return self._unread(text, language, context)
-        return replace(Reader.read_locally(reader, text, context), language=language)
+        return self._read_locally(text, context)[0]
 
     def glance(self, text: str) -> Odds:
         return Reader.glance(self._reader_for(text, _NO_CONTEXT)[1] or self, text)
+
+    def _read_locally(self, text: str, context: Context) -> tuple[Reading, Reader | None]:
+        language, reader = self._reader_for(text, context)
+        if reader is None:
+            return self._unread(text, language, context), None
+        return replace(Reader.read_locally(reader, text, context), language=language), reader
 
     def _reader_for(self, text: str, context: Context) -> tuple[str, Reader | None]:
         choice = context.pressed(text)

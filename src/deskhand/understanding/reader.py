@@ -67,6 +67,10 @@ class Reader:
 
     async def read(self, text: str, context: Context = _NO_CONTEXT) -> Reading:
         reading = await asyncio.to_thread(self.read_locally, text, context)
+        return await self.with_outside_help(reading, context)
+
+    async def with_outside_help(self, reading: Reading, context: Context) -> Reading:
+        """The chat model settles a doubt, and the directory says who is meant."""
         first, *others = reading.requests
         if self.model and not others and first.method == "classifier" and not _is_settled(first):
             first = await self.with_model(self.model, first, context)

@@ -3,6 +3,7 @@
 import math
 import re
 from collections.abc import Callable, Iterator, Sequence
+from functools import lru_cache
 from itertools import pairwise
 from zlib import crc32
 
@@ -65,7 +66,7 @@ class TermIndex:
         self._lengths = np.sqrt(np.maximum(squares, 1))
 
     def likeness(self, text: str) -> Vectors:
-        terms = _numbers(self._terms_of(text))
+        terms = _recent_numbers(self._terms_of, text)
         places = np.searchsorted(self._terms, terms) % len(self._terms)
         known = places[self._terms[places] == terms]
         starts, counts, squares = self._starts[known], self._counts[known], self._squares[known]
@@ -93,6 +94,12 @@ class TermIndex:
         for block in blocks:
             before = slice(block.stop)
             yield common[block] @ common[before].T + (rare[block] @ rare[before].T).toarray()
+
+
+@lru_cache(maxsize=32)
+def _recent_numbers(terms_of: TermsOf, text: str) -> Integers:
+    """Several classifiers read each message."""
+    return _numbers(terms_of(text))
 
 
 def _numbers(terms: set[str]) -> Integers:

@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from enum import IntEnum
-from functools import cached_property, lru_cache
+from functools import cache, cached_property, lru_cache
 from itertools import takewhile
 from typing import Any, Literal, NamedTuple
 
@@ -353,11 +353,16 @@ def value_key(words: Phrase) -> str:
 
 
 def currency_of(word: str) -> str:
-    for code, listed in vocabulary()["currencies"].items():
-        if word in listed.split(", "):
-            return str(code)
+    if named := _currencies().get(word):
+        return named
     code = word.upper()
     return code if len(code) == 3 and code not in _EVERYDAY_WORDS and is_currency(code) else ""
+
+
+@cache
+def _currencies() -> dict[str, str]:
+    entries = vocabulary()["currencies"].items()
+    return {word: code for code, listed in entries for word in listed.split(", ")}
 
 
 def _field(column: Column) -> Field:

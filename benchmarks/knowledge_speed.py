@@ -18,7 +18,6 @@ import json
 import resource
 import time
 from collections.abc import Iterator
-from itertools import islice
 from pathlib import Path
 
 import numpy as np
@@ -32,7 +31,7 @@ from deskhand.core.people import Person
 from deskhand.knowledge.in_database import InDatabase, Limits
 from deskhand.knowledge.in_memory import InMemory
 from deskhand.knowledge.permissions import by_group
-from deskhand.knowledge.query import Probe, Query, probes_for
+from deskhand.knowledge.query import Probe, Query, own_texts, probes_for
 from deskhand.knowledge.words import TERM
 from deskhand.settings import Settings
 from deskhand.settings.load import load_settings
@@ -142,15 +141,19 @@ def questions(data: Path) -> dict[str, list[str]]:
     for file in data / "mtrag/questions.jsonl", Path(__file__).parent / "questions/handbook.jsonl":
         short += [line["question"] for line in lines_of(file) if not line.get("earlier")]
     kinds = {"one line": short, "forum post": posts}
-    return {k: list(islice(own[:: len(own) // QUESTIONS], QUESTIONS)) for k, own in kinds.items()}
+    # The search's constants were chosen on the two questions before each of these.
+    return {k: own[2 :: len(own) // QUESTIONS][:QUESTIONS] for k, own in kinds.items()}
 
 
 def measure_time(app: App, data: Path) -> None:
-    def timed(reader: str, question: str) -> float:
+    def timed(reader: str, question: str) -> tuple[float, float]:
+        """The search alone, and with embedding the question, which no library's size changes."""
         caller = Person("E1", "e1@example.com", "E", groups=frozenset(READERS[reader]))
         started = time.perf_counter()
+        search_embedder(app).embed(own_texts(question))  # It remembers the latest.
+        embedded = time.perf_counter()
         assert search(app).find(caller, Query(question), 4)
-        return 1000 * (time.perf_counter() - started)
+        return 1000 * (time.perf_counter() - embedded), 1000 * (time.perf_counter() - started)
 
     def peak() -> str:
         return f"{resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024:.0f} MiB"
@@ -159,14 +162,18 @@ def measure_time(app: App, data: Path) -> None:
     search_embedder(app).embed([max(asked["forum post"], key=len)])
     print(f"{mover(app).finding().detail}; peak memory with the model alone: {peak()}")
     for reader in READERS:
-        print(f"{reader}: first search {timed(reader, 'upgrade'):.0f} ms", end="")
+        print(f"{reader}: first search {timed(reader, 'upgrade')[0]:.0f} ms", end="")
         for kind, own in asked.items():
-            median, slow = np.percentile([timed(reader, q) for q in own], [50, 95])
-            print(f"; {kind}: median {median:.0f}, 95th percentile {slow:.0f} ms", end="")
+            alone, whole = np.transpose([timed(reader, q) for q in own])
+            print(
+                f"; {kind}: median {np.median(alone):.0f}, 95th percentile "
+                f"{np.percentile(alone, 95):.0f} ms, {np.percentile(whole, 95):.0f} with embedding",
+                end="",
+            )
         print(flush=True)
     print(f"peak memory: {peak()}")
     source = articles(app).save(None, "Upgrades", "Upgrade on a Tuesday.")
-    print(f"first search after a new article: {timed(GROUPS[0], 'upgrade'):.0f} ms")
+    print(f"first search after a new article: {timed(GROUPS[0], 'upgrade')[0]:.0f} ms")
     articles(app).delete(source)
 
 

@@ -139,13 +139,14 @@ def test_both_kinds_of_index_rank_and_judge_alike(replica, embedder):
     assert large[0].spread(rare, readable) == in_memory.spread(rare, readable)
 
 
-def test_who_may_read_little_finds_it_behind_all_that_is_closer(replica, embedder):
+@pytest.mark.parametrize("open_chunks", [250, 100], ids=["in the graph", "after it gives up"])
+def test_who_may_read_little_finds_it_behind_all_that_is_closer(replica, embedder, open_chunks):
     shelf = replica(knowledge=HR)
     shelf.ingest({"hr/vpn.md": "# VPN\n\nConnect to the VPN."})
     dice, [vpn] = np.random.default_rng(0), embedder.embed(["Connect to the VPN"])
     # So many that each reader's are looked for in the graph, where the hidden ones come first.
     with database(shelf.app).writing() as connection:
-        for source, count, noise in ("hr/near.md", 900, 0.02), ("far.md", 250, 0.2):
+        for source, count, noise in ("hr/near.md", 900, 0.02), ("far.md", open_chunks, 0.2):
             vectors = (vpn + noise * dice.standard_normal((count, len(vpn)))).astype("<f4")
             vectors /= np.linalg.norm(vectors, axis=1, keepdims=True)
             like = store.document(connection, "default", "hr/vpn.md")
@@ -161,7 +162,24 @@ def test_who_may_read_little_finds_it_behind_all_that_is_closer(replica, embedde
     probes = probes_for(Query("Connect to the VPN"), embedder)
     readable = index.readable(shelf.person(), None)
     assert places(index.rank(probes, readable))[:5] == places(in_memory.rank(probes, readable))[:5]
-    assert any("ORDER BY vector <#>" in statement for statement, _ in sent)
+    assert any("+ 0 LIMIT" in statement for statement, _ in sent) == (open_chunks == 100)
+
+
+def test_a_code_stands_out_as_far_whether_or_not_the_sample_has_it(replica, embedder):
+    shelf = replica()
+    lengths = {f"0x8007{n:04}": 3 + 30 * (n % 2) for n in range(40)}
+    shelf.ingest({f"{n}.md": f"{c} {'disk ' * k}" for n, (c, k) in enumerate(lengths.items())})
+    exact = index_of(shelf, embedder)
+    move(shelf)
+    large = index_of(shelf, embedder, limits=Limits(8, 0))
+    readable = exact.readable(shelf.person(), None)
+    for code in lengths:
+        probes = probes_for(Query(code), embedder)
+        # With no vector, the words alone give the score.
+        probes.ranking.vector[:] = 0
+        right, found = (index.rank(probes, readable)[0] for index in (exact, large))
+        assert found.document == right.document
+        assert found.score > right.score / 2, code
 
 
 def test_replicas_move_once_serve_meanwhile_and_see_each_others_changes(replica, articles, url):

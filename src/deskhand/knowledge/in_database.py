@@ -5,7 +5,6 @@ every chunk is scored. Where it is much, the indexes name the candidates, and a 
 the rest. Only the words of a few samples are kept here, so memory doesn't grow with the chunks.
 """
 
-from collections import Counter
 from collections.abc import Callable, Iterable, Mapping
 from concurrent.futures import Executor, ThreadPoolExecutor
 from functools import lru_cache, partial
@@ -18,7 +17,7 @@ from sqlalchemy import Connection
 
 from deskhand.core.embedding import Vectors
 from deskhand.knowledge import ranking
-from deskhand.knowledge.keywords import Ids, Keywords, Scores, Statistics, Words
+from deskhand.knowledge.keywords import Ids, Keywords, Mask, Scores, Statistics, Words
 from deskhand.knowledge.query import Probes
 from deskhand.knowledge.ranking import Measures, ModelChangedError, Ranked, Scale
 from deskhand.store import vector_search as store
@@ -29,11 +28,12 @@ P = ParamSpec("P")
 T = TypeVar("T")
 
 _SAMPLES, _SAMPLED_VECTORS = 6, 2000
-_NEAREST, _BY_WORDS = 300, 150
-_SMALL_SHARE = 0.25
+_NEAREST, _BY_WORDS = 400, 250
+_ENOUGH = 150
+"""Of the nearest, where more would cost more: among fewer chunks, these reach as far."""
 _SELDOM = 3
 """A term that at most so many of the sample's chunks have is always counted, never estimated."""
-_LOOKED_UP = 0.025
+_LOOKED_UP = 0.012
 """A question's rarest terms are looked up, until they are in this share of the chunks."""
 _USUAL_SATURATION = 0.5
 """The share of its worth that a term adds to the BM25 of a row that has it."""
@@ -42,10 +42,10 @@ _USUAL_SATURATION = 0.5
 class Limits(NamedTuple):
     """In readable chunks."""
 
-    sample: int = 12_000
+    sample: int = 24_000
     """Up to so many, search is exact."""
-    scan: int = 60_000
-    """Up to so many, comparing every vector is quicker than finding them in the graph."""
+    scan: int = 15_000
+    """Comparing so many vectors takes as long as one pass through the graph."""
 
 
 class _Sample(NamedTuple):
@@ -79,8 +79,8 @@ class InDatabase:
         return int(self._sizes[np.isin(self.ids, readable)].sum())
 
     def spread(self, terms: Iterable[int], readable: Ids) -> dict[int, int]:
-        total = self.count(readable)
-        words = self._sample(readable, total).words
+        theirs = np.isin(self.ids, readable)
+        total, words = int(self._sizes[theirs].sum()), self._sample(theirs).words
         allowed = words.allowed(readable)
         sampled = words.of_chunks.spread(terms, allowed)
         if total <= self._limits.sample:
@@ -92,16 +92,18 @@ class InDatabase:
         return spread
 
     def best(self, probes: Probes, readable: Ids) -> list[Ranked]:
-        if not (total := self.count(readable)):
+        theirs = np.isin(self.ids, readable)
+        if not (total := int(self._sizes[theirs].sum())):
             return []
         if len(probes.ranking.vector) != self._tables.width:
             raise ModelChangedError(self._tables.space.embedder)
-        sample = self._sample(readable, total)
+        sample = self._sample(theirs)
         if total <= self._limits.sample:
             return self._read(self._of_all, probes, readable, sample.words)
         # The server answers two queries at once. No connection is held while another is awaited.
         with ThreadPoolExecutor(1, "search") as beside:
-            return self._of_candidates(beside, probes, store.Readable(readable), sample, total)
+            own = store.Readable(self.ids[theirs])
+            return self._of_candidates(beside, probes, own, sample, total)
 
     def _read(
         self, query: Callable[Concatenate[Connection, P], T], *args: P.args, **kwargs: P.kwargs
@@ -110,14 +112,14 @@ class InDatabase:
             store.prepare(connection)
             return query(connection, *args, **kwargs)
 
-    def _sample(self, readable: Ids, total: int) -> _Sample:
+    def _sample(self, theirs: Mask) -> _Sample:
         """Of whole documents. A small library is one sample, which all its readers share."""
         if self._sizes.sum() <= self._limits.sample:
             return self._samples(self.ids.tobytes(), False)
-        places = self._shuffled[np.isin(self.ids, readable)[self._shuffled]]
-        enough = np.cumsum(self._sizes[places]).searchsorted(self._limits.sample) + 1
-        chosen = self.ids[np.sort(places[:enough])]
-        return self._samples(chosen.tobytes(), total > self._limits.sample)
+        places = self._shuffled[theirs[self._shuffled]]
+        totals = np.cumsum(self._sizes[places])
+        chosen = self.ids[np.sort(places[: totals.searchsorted(self._limits.sample) + 1])]
+        return self._samples(chosen.tobytes(), bool((totals > self._limits.sample).any()))
 
     def _of_all(
         self, connection: Connection, probes: Probes, readable: Ids, words: Words
@@ -151,13 +153,12 @@ class InDatabase:
         hits = self._read(store.with_words, self._tables, rare, readable, vector)
         in_chunks = _of_the_whole(in_chunks, total, _counted(rare, hits["term"]))
         pairs = np.unique(hits["key"] >> 32 << 32 | hits["term"])
-        documents = int(np.isin(self.ids, readable.ids).sum())
-        in_documents = _of_the_whole(in_documents, documents, _counted(rare, pairs & 0xFFFFFFFF))
-        common = {term: weight for term, weight in query.items() if term not in rare}
+        having = _counted(rare, pairs & 0xFFFFFFFF)
+        in_documents = _of_the_whole(in_documents, len(readable.ids), having)
         scales = (
             Scale.of(_closeness(sample.vectors, vector)),
-            _scale(words.of_chunks, query, common, in_chunks, slice(None)),
-            _scale(words.of_documents, query, common, in_documents, words.owners),
+            _scale(words.of_chunks, query, in_chunks, slice(None)),
+            _scale(words.of_documents, query, in_documents, words.owners),
         )
         promising = _promising(hits, scales, in_chunks.worths(query), in_documents.worths(query))
         keys = np.append(nearest.result(), promising)
@@ -182,14 +183,14 @@ class InDatabase:
     def _nearest(
         self, connection: Connection, vector: Vectors, readable: store.Readable, total: int
     ) -> Ids:
-        # The smaller the readable share, the further the graph must be walked.
-        share = total / int(self._sizes.sum())
-        if total * min(share / _SMALL_SHARE, 1) > self._limits.scan:
-            keys = store.nearest(connection, self._tables, vector, readable, _NEAREST)
-            if len(keys) == _NEAREST:
-                return keys
-        # Also where the graph gave up, because little near the question is open to this reader.
-        return store.nearest_of_all(connection, self._tables, vector, readable, _NEAREST)
+        asked, keys = (connection, self._tables, vector, readable), np.empty(0, np.int64)
+        if total > self._limits.scan:
+            keys = store.nearest_in_one_pass(*asked, _NEAREST)
+        # The less near the question is open to this reader, the further the graph must be walked.
+        passes = _ENOUGH / (len(keys) + 1)
+        if len(keys) < _ENOUGH and total > passes * self._limits.scan:
+            keys = store.nearest(*asked, _ENOUGH)
+        return keys if len(keys) >= _ENOUGH else store.nearest_of_all(*asked, _ENOUGH)
 
 
 def _read_sample(database: Database, tables: Tables, ids: bytes, with_vectors: bool) -> _Sample:
@@ -219,8 +220,8 @@ def _rarest(sampled: Statistics) -> set[int]:
 
 
 def _counted(terms: Iterable[int], found: NDArray[np.integer]) -> dict[int, int]:
-    counts = Counter(found.tolist())
-    return {term: counts[term] for term in terms}
+    counts = dict(np.transpose(np.unique(found, return_counts=True)).tolist())
+    return {term: counts.get(term, 0) for term in terms}
 
 
 def _scaled(spread: Mapping[int, int], total: int, sampled: int) -> dict[int, int]:
@@ -235,18 +236,20 @@ def _of_the_whole(sampled: Statistics, total: int, counted: dict[int, int]) -> S
 def _scale(
     sample: Keywords,
     query: Mapping[int, float],
-    common: Mapping[int, float],
     known: Statistics,
     rows: NDArray[np.int32] | slice,
 ) -> Scale:
-    """What rare terms add is worked out from their counts: a sample has them only by chance."""
+    """The sample's, mended for the terms that were counted: it has those only by chance."""
+    scores, _ = sample.score(query, known)
     worths = known.worths(query)
-    scores, _ = sample.score({term: common[term] for term in worths if term in common}, known)
-    mean, variance = float(scores[rows].mean()), float(scores[rows].var())
-    for term in worths.keys() - common.keys():
-        share, adds = known.spread[term] / known.total, _USUAL_SATURATION * worths[term]
-        mean, variance = mean + share * adds, variance + share * (1 - share) * adds**2
-    return Scale(mean, sqrt(variance))
+    sampled = sample.spread(worths, np.ones(len(scores), bool))
+    adds = _USUAL_SATURATION * np.array(list(worths.values()))
+    shares = np.array([known.spread[term] for term in worths]) / known.total
+    lacking = shares - np.array(list(sampled.values())) / len(scores)
+    variance = float(scores[rows].var() + lacking @ adds**2)
+    # Mending can take too much away. At the least, each term varies by itself.
+    least = float(shares * (1 - shares) @ adds**2) / 2
+    return Scale(float(scores[rows].mean() + lacking @ adds), sqrt(max(variance, least)))
 
 
 def _promising(
@@ -266,5 +269,5 @@ def _promising(
         return np.bincount(chunk, adds[term]).astype(np.float32)
 
     none, closeness = np.zeros(len(keys), np.float32), hits["closeness"][first].astype(np.float32)
-    top, _ = Measures(closeness, words(in_chunk), words(in_document), none, none).best(scales)
-    return keys[top[:_BY_WORDS]].astype(np.int64)
+    measures = Measures(closeness, words(in_chunk), words(in_document), none, none)
+    return keys[measures.best(scales, _BY_WORDS)[0]].astype(np.int64)

@@ -72,12 +72,14 @@ class Measures(NamedTuple):
     identifiers: Scores
     coverage: Scores
 
-    def best(self, scales: Iterable[Scale]) -> tuple[NDArray[np.intp], Scores]:
+    def best(
+        self, scales: Iterable[Scale], most: int = CANDIDATES
+    ) -> tuple[NDArray[np.intp], Scores]:
         """The places of the best, and their scores."""
         scores = _EXACT * self.identifiers
         for share, scale, measure in zip(SHARES, scales, self[:3], strict=True):
             scores += share * scale.standard(measure)
-        top = np.argpartition(-scores, min(CANDIDATES, len(scores) - 1))[:CANDIDATES]
+        top = np.argpartition(-scores, min(most, len(scores) - 1))[:most]
         top = top[np.lexsort((top, -scores[top]))]
         return top, scores[top]
 

@@ -146,7 +146,7 @@ class Holding(NamedTuple):
 
 _ENTRIES = select(*(documents.c[name] for name in Entry._fields)).order_by(documents.c.id)
 # Built once, because every search runs them.
-_BY_ID = _ENTRIES.where(documents.c.id.in_(bindparam("ids")))
+_BY_ID = _ENTRIES.where(documents.c.id.in_(bindparam("ids", literal_execute=True)))
 _VERSIONS = select(collections)
 
 

@@ -19,7 +19,8 @@ Keys = NDArray[np.int64]
 """Of chunks: the document's id in the upper half, and the position in the lower."""
 
 _KEY = "(document_id::bigint << 32 | position)"
-_CLOSE = f"int8send{_KEY} || float4send(-(vector <#> %(vector)s::halfvec)::real)"
+_DISTANCE = "(vector <#> %(vector)s::halfvec)"
+_CLOSE = f"int8send{_KEY} || float4send(-{_DISTANCE}::real)"
 _CLOSE_TYPE = [("key", ">i8"), ("closeness", ">f4")]
 # As a subquery, the list is hidden from the planner, which would weigh each id.
 _LISTED = "document_id = ANY((SELECT %(ids)s::integer[])::integer[])"
@@ -74,24 +75,29 @@ def closeness(connection: Connection, tables: Tables, vector: Vectors, ids: Ids)
     return _packed(connection, _CLOSE, f"{tables.chunks} WHERE {_LISTED}", values, _CLOSE_TYPE)
 
 
+def nearest_in_one_pass(
+    connection: Connection, tables: Tables, vector: Vectors, readable: Readable, most: int
+) -> Keys:
+    """The readable ones among those that the graph gives first."""
+    rows = f"""(SELECT document_id, position, {_DISTANCE} AS distance FROM {tables.chunks}
+        ORDER BY distance LIMIT {_BEAM}) first WHERE {_ADMITTED} ORDER BY distance"""
+    return _first_keys(connection, rows, most, vector=_vector(vector), **readable.as_bits)
+
+
 def nearest(
     connection: Connection, tables: Tables, vector: Vectors, readable: Readable, most: int
 ) -> Keys:
     """By the graph, which is walked on until enough are readable. It may give up with fewer."""
-    rows = f"""(SELECT document_id, position FROM {tables.chunks} WHERE {_ADMITTED}
-        ORDER BY vector <#> %(vector)s::halfvec LIMIT {most}) near"""
-    values = {"vector": _vector(vector), **readable.as_bits}
-    return _packed(connection, f"int8send{_KEY}", rows, values, ">i8").astype(np.int64)
+    rows = f"{tables.chunks} WHERE {_ADMITTED} ORDER BY {_DISTANCE}"
+    return _first_keys(connection, rows, most, vector=_vector(vector), **readable.as_bits)
 
 
 def nearest_of_all(
     connection: Connection, tables: Tables, vector: Vectors, readable: Readable, most: int
 ) -> Keys:
     """By comparing every readable vector. Adding 0 keeps the planner from taking the graph."""
-    rows = f"""(SELECT document_id, position FROM {tables.chunks} WHERE {_LISTED}
-        ORDER BY (vector <#> %(vector)s::halfvec) + 0 LIMIT {most}) near"""
-    values = {"vector": _vector(vector), "ids": _array(readable.ids)}
-    return _packed(connection, f"int8send{_KEY}", rows, values, ">i8").astype(np.int64)
+    rows = f"{tables.chunks} WHERE {_LISTED} ORDER BY {_DISTANCE} + 0"
+    return _first_keys(connection, rows, most, vector=_vector(vector), ids=_array(readable.ids))
 
 
 def with_words(
@@ -138,6 +144,11 @@ def terms_of_chunks(connection: Connection, ids: Ids) -> list[tuple[int, list[by
 def terms_of_documents(connection: Connection, tables: Tables, ids: Ids) -> dict[int, bytes]:
     query = f"SELECT document_id, terms FROM {tables.documents} WHERE {_LISTED}"
     return {row[0]: row[1] for row in connection.exec_driver_sql(query, {"ids": _array(ids)})}
+
+
+def _first_keys(connection: Connection, rows: str, most: int, **values: Any) -> Keys:
+    first = f"(SELECT document_id, position FROM {rows} LIMIT {most}) near"
+    return _packed(connection, f"int8send{_KEY}", first, values, ">i8").astype(np.int64)
 
 
 def _packed(

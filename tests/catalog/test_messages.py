@@ -241,6 +241,24 @@ async def test_of_several_people_none_is_picked_and_a_press_brings_their_form(
     assert {message, buttons[offered[0]].label} < set(form.arguments.values())
 
 
+@pytest.mark.parametrize("name", ["Colin Osei", "Grace Ito", "Barnaby Twig"])
+@pytest.mark.parametrize(
+    ("message", "is_for_them"),
+    [
+        ("order a headset for {}", True),
+        ("please get {} a docking station", True),
+        ("{} needs access to the finance share", True),
+        ("{} told me to ask for access to the finance share", False),
+        ("order me a headset like the one {} has", False),
+        ("I work with {} now, so I need access to the finance share", False),
+    ],
+)
+async def test_a_names_place_says_whom_an_order_is_for(desk, message, is_for_them, name):
+    form = (await (await desk.chat(MANAGER)).say(message.format(name))).action
+
+    assert form.arguments.get("requested_for", "").startswith(name) == is_for_them
+
+
 async def test_a_form_says_that_a_group_needs_a_known_person(desk):
     reply = await (await desk.chat()).say("give Zebedee Plonk access to the marketing share")
 

@@ -111,8 +111,9 @@ class Details:
         is_pressed = request.arguments and EARLIER_FORM not in request.arguments
         if request.about or is_pressed or not (is_for_tool and skills and caller):
             return request
-        tags = await asyncio.to_thread(skills.tagger.tags, request.text)
         is_order = bool(request.intent and _is_order(request.intent))
+        tagged = skills.recipients.tags if is_order else skills.tagger.tags
+        tags = await asyncio.to_thread(tagged, request.text)
         try:
             return replace(request, about=await self.known.person(tags, caller, is_order=is_order))
         except UnavailableError:

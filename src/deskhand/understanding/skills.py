@@ -32,6 +32,7 @@ from deskhand.understanding.odds import Odds
 from deskhand.understanding.orders import Orders, other_acts
 from deskhand.understanding.parts import EMERGENCY_FROM, Parts
 from deskhand.understanding.phrases import folded
+from deskhand.understanding.recipients import Recipients
 from deskhand.understanding.remarks import Remarks
 from deskhand.understanding.tagger import Tagger
 
@@ -65,6 +66,7 @@ class Skills:
         alone = examples_for(QUESTION, "data", TROUBLE)[::2] + examples_for("stands_alone")
         leaning = {"leans": examples_for(*FOLLOW_UPS), "stands": alone}
         self._follow_ups = Classifier(cache, leaning, wording=4)
+        self.recipients = Recipients(cache, self.tagger)
         # A clause is weighed to find the requests, and again to find what each is for.
         self.chances = lru_cache(maxsize=64)(self._chances)
 

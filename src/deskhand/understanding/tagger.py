@@ -40,14 +40,15 @@ class Tags:
 
     def people(self, bar: float) -> list[str]:
         """Each stretch of words for a person, with a surname that was missed beside it."""
+        return [self._text_of(run[0], run[-1]) for run in self.places_of_people(bar)]
+
+    def places_of_people(self, bar: float) -> list[list[int]]:
         is_in = [bool(score >= bar) for score in self.scores["person"]]
         for at in range(1, len(is_in) if self.heeds_capitals else 0):
             is_name = all(word[0].istitle() and word[0][1:] for word in self.words[at - 1 : at + 1])
             is_in[at] |= is_in[at - 1] and is_name and self.scores["thing"][at] < _SURELY_A_THING
-        runs = (
-            list(run) for inside, run in groupby(range(len(is_in)), is_in.__getitem__) if inside
-        )
-        return [self._text_of(run[0], run[-1]) for run in runs]
+        runs = groupby(range(len(is_in)), is_in.__getitem__)
+        return [list(run) for inside, run in runs if inside]
 
     def content(self) -> str:
         """Widened while in doubt: cut short, "nobody can print" would say the opposite."""

@@ -248,7 +248,7 @@ async def test_of_several_people_none_is_picked_and_a_press_brings_their_form(
         ("order a headset for {}", True),
         ("please get {} a docking station", True),
         ("{} needs access to the finance share", True),
-        ("{} told me to ask for access to the finance share", False),
+        ("{} said I should ask for access to the finance share", False),
         ("order me a headset like the one {} has", False),
         ("I work with {} now, so I need access to the finance share", False),
     ],
@@ -257,6 +257,19 @@ async def test_a_names_place_says_whom_an_order_is_for(desk, message, is_for_the
     form = (await (await desk.chat(MANAGER)).say(message.format(name))).action
 
     assert form.arguments.get("requested_for", "").startswith(name) == is_for_them
+
+
+async def test_where_a_names_place_leaves_doubt_it_asks_whom_the_order_is_for(desk):
+    chat = await desk.chat(MANAGER)
+
+    reply = await chat.say("Colin Osei spilled coffee on my keyboard, need a new keyboard")
+
+    assert reply.action is None
+    assert [choice.label.partition(" (")[0] for choice in reply.choices] == [
+        "Colin Osei",
+        "Maya Raman",
+    ]
+    assert (await chat.say(reply.choices[0].message)).action.arguments["requested_for"] == COLIN
 
 
 async def test_a_form_says_that_a_group_needs_a_known_person(desk):

@@ -25,7 +25,7 @@ from deskhand.core.reading import (
 from deskhand.core.reply import OFFER_TICKET
 from deskhand.understanding.classifier import ranked
 from deskhand.understanding.context import Context
-from deskhand.understanding.mentions import Known, ticket_in
+from deskhand.understanding.mentions import Known, Several, ticket_in
 from deskhand.understanding.odds import Odds
 from deskhand.understanding.skills import Skills, Training
 from deskhand.understanding.story import ASKS_FOR_A_PERSON, Stories
@@ -112,12 +112,18 @@ class Details:
         if request.about or is_pressed or not (is_for_tool and skills and caller):
             return request
         is_order = bool(request.intent and _is_order(request.intent))
-        tagged = skills.recipients.tags if is_order else skills.tagger.tags
-        tags = await asyncio.to_thread(tagged, request.text)
+        if is_order:
+            tags, is_sure = await asyncio.to_thread(skills.recipients.read, request.text)
+        else:
+            tags, is_sure = await asyncio.to_thread(skills.tagger.tags, request.text), True
+        words = tags.part("person", 0.4)
         try:
-            return replace(request, about=await self.known.person(tags, caller, is_order=is_order))
+            about = await self.known.person(tags, caller, is_order=is_order)
         except UnavailableError:
-            return replace(request, about=Stranger(tags.part("person", 0.4)))
+            about = Stranger(words)
+        if about and not is_sure and not isinstance(about, Several):
+            about = Several(words, [about])
+        return replace(request, about=about)
 
 
 def weighed(training: Training, skills: Skills, text: str, context: Context) -> Odds:

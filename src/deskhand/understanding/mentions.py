@@ -46,7 +46,10 @@ _EDGES = " \t\n,.:;!-–—"
 
 @dataclass(frozen=True)
 class Several(Stranger):
-    """It names more than one person, as in "Ann leaves and Bo takes over", so the desk asks."""
+    """It may mean more than one person, as in "Ann leaves and Bo takes over", so the desk asks.
+
+    With only one named, the other is the writer.
+    """
 
     named: Sequence[Person | Stranger]
 

@@ -9,20 +9,29 @@ import tomllib
 from collections.abc import Iterator
 from dataclasses import replace
 from importlib.resources import files
-from itertools import cycle
+from itertools import cycle, islice
+from typing import NamedTuple
 
 from deskhand.core.examples import marked_examples, unmarked
 from deskhand.core.reading import ACCESS, HARDWARE, SOFTWARE
 from deskhand.understanding.cache import Cache
 from deskhand.understanding.classifier import Classifier
-from deskhand.understanding.names import name_in
+from deskhand.understanding.names import name_in, words_in
 from deskhand.understanding.tagger import Tagger, Tags
 
 _ASKED_ABOUT, _ANOTHER = "Alex", "Sam"
-_MAY_BE_A_NAME = 0.02
+_MAY_BE_A_NAME, _A_THING = 0.02, 0.5
 _MOST_NAMES, _TIMES_EACH = 4, 2
 _WORDING = 2
+_CLEAR = 0.2
+"""With a smaller lead it is wrong one time in three, so the desk asks."""
 _WHO = re.compile("<WHO>|WHO")
+
+
+class Marked(NamedTuple):
+    tags: Tags
+    """In these, a name is a person's only if they may be the one to get the thing."""
+    is_sure: bool
 
 
 class Recipients:
@@ -39,28 +48,30 @@ class Recipients:
         # It goes by English wording.
         self._classifier = None if cache.across_languages else Classifier(cache, examples, _WORDING)
 
-    def tags(self, order: str) -> Tags:
-        """In these, a name is a person's only if they are to get the thing."""
-        tags = self._tagger.tags(order)
+    def read(self, order: str) -> Marked:
+        tags, is_sure = self._tagger.tags(order), True
         if not self._classifier:
-            return tags
+            return Marked(tags, is_sure)
         person = tags.scores["person"].copy()
-        for places in _names_in(tags)[:_MOST_NAMES]:
-            start, end = tags.words[places[0]].start(), tags.words[places[-1]].end()
-            text = self._classifier.mended(tags.text[:start] + _ASKED_ABOUT + tags.text[end:])
+        for words, name in islice(_names_in(tags), _MOST_NAMES):
+            start, end = tags.words[name[0]].start(), tags.words[name[-1]].end()
+            text = self._classifier.mended(order[:start] + _ASKED_ABOUT + order[end:])
             scores = self._classifier.scores(text)
-            person[places] = scores["gets"] > scores["is_named"]
-        return replace(tags, scores={**tags.scores, "person": person})
+            if (lead := scores["gets"] - scores["is_named"]) < -_CLEAR:
+                person[words] = 0
+            else:
+                person[name], is_sure = 1, is_sure and lead > _CLEAR
+        return Marked(replace(tags, scores={**tags.scores, "person": person}), is_sure)
 
 
-def _names_in(tags: Tags) -> list[list[int]]:
-    """The places of each one's words."""
-    found = []
+def _names_in(tags: Tags) -> Iterator[tuple[list[int], list[int]]]:
+    """The places of the words for each person, as in "my buyer Ann Li", and of the name alone."""
     for places in tags.places_of_people(_MAY_BE_A_NAME):
-        name = name_in(tags.text[tags.words[places[0]].start() : tags.words[places[-1]].end()])
-        if own := [at for at in places if tags.words[at][0] in name.split()]:
-            found.append(own)
-    return found
+        said = tags.text[tags.words[places[0]].start() : tags.words[places[-1]].end()]
+        in_name = set(words_in(name_in(said)))
+        name = [at for at in places if in_name.intersection(words_in(tags.words[at][0]))]
+        if name and tags.scores["thing"][name].mean() < max(_A_THING, *tags.scores["person"][name]):
+            yield places, name
 
 
 def _orders() -> Iterator[str]:

@@ -68,11 +68,14 @@ async def which_person(
 ) -> ToolResult | None:
     """Where the message may mean several people, a button for each one's form."""
     whom = None if ONLY_ADDS in context.request.arguments else entry.whom_field
-    if not whom or whom.type != "person" or len(meant := await staff.may_be_meant(context)) < 2:
+    if not whom or whom.type != "person":
+        return None
+    meant = await staff.may_be_meant(context)
+    if meant and not whom.required and isinstance(context.request.about, Several):
+        meant.append(full_name(context.caller))  # The others may only be their examples.
+    if len(meant) < 2:
         return None
     found = {k: v for k, v in (await from_message(entry, staff, context)).items() if v}
-    if not whom.required and isinstance(context.request.about, Several):
-        meant.append(full_name(context.caller))  # The others may only be their examples.
     choices = [
         Choice(label=name, message=name, intent=tool, arguments=found | {whom.name: name})
         for name in meant[:_MOST_PEOPLE]

@@ -272,6 +272,16 @@ async def test_where_a_names_place_leaves_doubt_it_asks_whom_the_order_is_for(de
     assert (await chat.say(reply.choices[0].message)).action.arguments["requested_for"] == COLIN
 
 
+async def test_a_card_says_once_whom_it_is_for(desk):
+    chat = await desk.chat()
+    form = (await chat.say("order a headset for Colin Osei")).action
+
+    card = (await chat.confirm(form)).action
+
+    assert card.arguments["requested_for"] == COLIN
+    assert [detail.label for detail in card.details] == ["Waiting for"]
+
+
 async def test_a_form_says_that_a_group_needs_a_known_person(desk):
     reply = await (await desk.chat()).say("give Zebedee Plonk access to the marketing share")
 

@@ -4,6 +4,7 @@ from deskhand.core.markdown import plain, quoted_plain
 from deskhand.core.reply import ActionState, Choice, Detail
 from deskhand.core.sentences import say
 from deskhand.desk.actions.approvers import Holders
+from deskhand.settings.catalog import FOR_WHOM
 from deskhand.store.actions import Action
 
 ANSWER_INTENT, REMARK_INTENT = "answer_approver", "write_to_requester"
@@ -16,7 +17,8 @@ def details_of(action: Action, *, for_approver: bool) -> list[Detail]:
         return []
     holders = Holders.of(action)
     lines = [(say("card.asked_by"), holders.requester_name)] if for_approver else []
-    lines.append((say("card.for_whom"), holders.whom))
+    if action.arguments.get(FOR_WHOM) != holders.whom:  # Or its field says so already.
+        lines.append((say("card.for_whom"), holders.whom))
     lines.append((say("card.approved_by"), ", ".join(given.name for given in holders.given)))
     if action.state is ActionState.AWAITING_APPROVAL:
         since = holders.since or action.created_at

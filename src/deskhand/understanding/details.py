@@ -112,7 +112,7 @@ class Details:
         if request.about or is_pressed or not (is_for_tool and skills and caller):
             return request
         is_order = bool(request.intent and _is_order(request.intent))
-        if is_order:
+        if is_order and EARLIER_FORM not in request.arguments:  # Below a form, a name is meant.
             tags, is_sure = await asyncio.to_thread(skills.recipients.read, request.text)
         else:
             tags, is_sure = await asyncio.to_thread(skills.tagger.tags, request.text), True

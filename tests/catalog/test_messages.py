@@ -272,6 +272,12 @@ async def test_where_a_names_place_leaves_doubt_it_asks_whom_the_order_is_for(de
     assert (await chat.say(reply.choices[0].message)).action.arguments["requested_for"] == COLIN
 
 
+async def test_a_brand_is_no_reason_to_ask_whom_it_is_for(desk):
+    reply = await (await desk.chat()).say("I need a 24 inch Philips monitor")
+
+    assert "requested_for" not in reply.action.arguments
+
+
 async def test_a_name_alone_below_a_form_is_whom_it_is_for(desk):
     chat = await desk.chat(MANAGER)
     await chat.say("order a headset")

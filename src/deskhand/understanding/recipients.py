@@ -20,9 +20,9 @@ from deskhand.understanding.names import name_in, words_in
 from deskhand.understanding.tagger import Tagger, Tags
 
 _ASKED_ABOUT, _ANOTHER = "Alex", "Sam"
-_MAY_BE_A_NAME, _A_THING = 0.02, 0.5
+_MAY_BE_A_NAME, _LIKELY_A_NAME, _A_THING = 0.02, 0.3, 0.5
 _MOST_NAMES, _TIMES_EACH = 4, 2
-_WORDING = 2
+_WORDING = 4
 _CLEAR = 0.2
 """With a smaller lead it is wrong one time in three, so the desk asks."""
 _WHO = re.compile("<WHO>|WHO")
@@ -57,7 +57,9 @@ class Recipients:
             start, end = tags.words[name[0]].start(), tags.words[name[-1]].end()
             text = self._classifier.mended(order[:start] + _ASKED_ABOUT + order[end:])
             scores = self._classifier.scores(text)
-            if (lead := scores["gets"] - scores["is_named"]) < -_CLEAR:
+            lead = scores["gets"] - scores["is_named"]
+            # A brand or a town looks like a name too, and is not worth a question.
+            if lead < (-_CLEAR if person[name].max() >= _LIKELY_A_NAME else _CLEAR):
                 person[words] = 0
             else:
                 person[name], is_sure = 1, is_sure and lead > _CLEAR

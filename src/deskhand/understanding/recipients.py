@@ -24,7 +24,7 @@ _MAY_BE_A_NAME, _LIKELY_A_NAME, _A_THING = 0.02, 0.3, 0.5
 _MOST_NAMES, _TIMES_EACH = 4, 2
 _WORDING = 4
 _CLEAR = 0.2
-"""With a smaller lead it is wrong one time in three, so the desk asks."""
+"""With a smaller lead it is often wrong, so the desk asks."""
 _WHO = re.compile("<WHO>|WHO")
 
 

@@ -69,8 +69,7 @@ class Recipients:
 def _names_in(tags: Tags) -> Iterator[tuple[list[int], list[int]]]:
     """The places of the words for each person, as in "my buyer Ann Li", and of the name alone."""
     for places in tags.places_of_people(_MAY_BE_A_NAME):
-        said = tags.text[tags.words[places[0]].start() : tags.words[places[-1]].end()]
-        in_name = set(words_in(name_in(said)))
+        in_name = set(words_in(name_in(tags.text_of(places[0], places[-1]))))
         name = [at for at in places if in_name.intersection(words_in(tags.words[at][0]))]
         if name and tags.scores["thing"][name].mean() < max(_A_THING, *tags.scores["person"][name]):
             yield places, name

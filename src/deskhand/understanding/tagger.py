@@ -36,11 +36,11 @@ class Tags:
 
     def part(self, kind: str, bar: float) -> str:
         """The stretch of words that is most clearly of this kind, if any is."""
-        return self._text_of(*stretch) if (stretch := self._stretch(kind, bar)) else ""
+        return self.text_of(*stretch) if (stretch := self._stretch(kind, bar)) else ""
 
     def people(self, bar: float) -> list[str]:
         """Each stretch of words for a person, with a surname that was missed beside it."""
-        return [self._text_of(run[0], run[-1]) for run in self.places_of_people(bar)]
+        return [self.text_of(run[0], run[-1]) for run in self.places_of_people(bar)]
 
     def places_of_people(self, bar: float) -> list[list[int]]:
         is_in = [bool(score >= bar) for score in self.scores["person"]]
@@ -67,7 +67,7 @@ class Tags:
             last += 1
         # What goes on past the words that were read is more of the same.
         is_cut = last >= READ_WORDS - 2
-        return self.text[self.words[first].start() :] if is_cut else self._text_of(first, last)
+        return self.text[self.words[first].start() :] if is_cut else self.text_of(first, last)
 
     def _stretch(self, kind: str, bar: float) -> tuple[int, int] | None:
         best, stretch, total, start = 0.0, None, 0.0, 0
@@ -82,7 +82,7 @@ class Tags:
     def _is_word(self, position: int) -> bool:
         return self.words[position][0] not in ".,:;!?-–—"
 
-    def _text_of(self, first: int, last: int) -> str:
+    def text_of(self, first: int, last: int) -> str:
         return self.text[self.words[first].start() : self.words[last].end()]
 
 

@@ -26,8 +26,8 @@ class LeftError(Exception):
 class Experience:
     """What a person has met with."""
 
-    accepted: list[tuple[str, int]] = field(default_factory=list)
-    """The conversation and id of each message that the server said it had stored."""
+    answered: list[tuple[str, str]] = field(default_factory=list)
+    """The conversation and key of each message that got a reply."""
     refusals: list[float] = field(default_factory=list)
     """How many seconds each busy reply took."""
     confirmations: list[float] = field(default_factory=list)
@@ -35,7 +35,9 @@ class Experience:
 
 
 class Person:
-    def __init__(self, url: str, token: str) -> None:
+    def __init__(self, url: str, token: str, *, posts_first: bool = False) -> None:
+        """The first release takes a message in one request, and replies in another."""
+        self._posts_first = posts_first
         self.conversation = ""
         self.met = Experience()
         self.leaves_at = math.inf
@@ -70,14 +72,15 @@ class Person:
 
     async def _say(self, text: str, streamed: bool) -> tuple[Json, str]:
         path = f"/conversations/{self.conversation}"
-        key = {"Idempotency-Key": uuid.uuid4().hex}
-        number = json.loads(await self._post(f"{path}/messages", {"content": text}, key)).get("id")
-        self.met.accepted.append((self.conversation, number))
-        accept = {"Accept": "text/event-stream" if streamed else "application/json"}
-        if body := await self._post(f"{path}/agent-replies", {}, accept):
-            return json.loads(body.rpartition("\ndata: ")[2] if streamed else body), body
-        later = json.loads(await self.get(f"{path}/messages?after={number}"))
-        return next(message["reply"] for message in later if message["reply_to"] == number), ""
+        key, message = uuid.uuid4().hex, {"content": text}
+        headers = {"Idempotency-Key": key}
+        if self._posts_first:
+            await self._post(f"{path}/messages", message, headers)
+            message = {}
+        headers["Accept"] = "text/event-stream" if streamed else "application/json"
+        body = await self._post(f"{path}/agent-replies", message, headers)
+        self.met.answered.append((self.conversation, key))
+        return json.loads(body.rpartition("\ndata: ")[2] if streamed else body), body
 
     async def get(self, path: str) -> str:
         async with self._http.get(path, raise_for_status=True) as response:
@@ -92,8 +95,6 @@ class Person:
         await self._http.close()
 
     async def _post(self, path: str, body: Json, headers: dict[str, str] | None = None) -> str:
-        """Empty if it turns out to have been done before the connection broke."""
-        was_cut_off = False
         while True:
             started = time.monotonic()
             try:
@@ -103,13 +104,10 @@ class Person:
                 if not self.reconnects:
                     raise
                 self.met.broken_connections += 1
-                was_cut_off = True
                 await asyncio.sleep(0.2)
                 continue
             if response.ok:
                 return text
-            if response.status == 409 and was_cut_off:
-                return ""
             if response.status != 503 or "Retry-After" not in response.headers:
                 raise WrongReplyError(f"HTTP {response.status} from {path}: {text[:300]}")
             self.met.refusals.append(time.monotonic() - started)

@@ -7,6 +7,7 @@ import time
 from collections import Counter
 from dataclasses import dataclass
 from random import Random
+from typing import Any
 
 import aiohttp
 from sqlalchemy import Connection
@@ -52,9 +53,10 @@ class Rush:
         talks = (self._talk(n, calls, random.random()) for n in range(len(self._people)))
         watch, *_ = await asyncio.gather(self._watch(kills), *talks)
         met = [person.met for person in self._people]
-        accepted = [message for one in met for message in one.accepted]
+        answered = {message for one in met for message in one.answered}
+        ours = {person.conversation for person in self._people}
         with self._server.database() as connection:
-            audit = _audit(connection, accepted) if connection else (None, None, None)
+            audit = _audit(connection, ours, answered) if connection else (None, None, None)
         return Crowd(
             setup,
             len(self._people),
@@ -136,22 +138,23 @@ def _percentile(seconds: list[float], share: int) -> float:
     return sorted(seconds)[math.ceil(len(seconds) * share / 100) - 1] if seconds else math.inf
 
 
-def _audit(connection: Connection, accepted: list[tuple[str, int]]) -> tuple[int, int, int]:
-    """Messages with no reply; what was stored, answered or run twice; changes left unknown."""
-    ours = {conversation for conversation, _ in accepted}
+def _audit(
+    connection: Connection, ours: set[str], answered: set[tuple[str, str]]
+) -> tuple[int, int, int]:
+    """Messages that are gone or have no reply; what was done twice; changes left unknown."""
 
-    def rows(columns: str, rest: str) -> list[tuple[str, object]]:
+    def rows(columns: str, rest: str) -> list[tuple[Any, ...]]:
         found = connection.exec_driver_sql(f"SELECT conversation_id, {columns} FROM {rest}")
         return [tuple(row) for row in found if row[0] in ours]
 
-    stored = set(rows("id", "messages WHERE role = 'user'"))
+    questions = rows("id, external_id", "messages WHERE role = 'user'")
+    stored = Counter((place, key.removeprefix("api:")) for place, _, key in questions)
     replies = Counter(rows("reply_to", "messages WHERE reply_to IS NOT NULL"))
     runs = Counter(rows("action_id", "audit WHERE event = 'running'"))
     done = rows("id", "actions WHERE state = 'succeeded'")
     assert all(runs[action] for action in done), "The audit trail no longer shows each run."
-    repeats = sum(count - 1 for count in (*replies.values(), *runs.values()))
     return (
-        sum(message not in stored or not replies[message] for message in accepted),
-        len(stored - set(accepted)) + repeats,
+        len(answered - set(stored)) + sum(not replies[row[:2]] for row in questions),
+        sum(count - 1 for count in (*stored.values(), *replies.values(), *runs.values())),
         len(rows("id", "actions WHERE state IN ('running', 'unknown')")),
     )

@@ -71,7 +71,7 @@ class Server:
         self.home = home
         self.url = url
         self.mix = sample.mix
-        self.people = [Person(url, token) for token in sample.tokens]
+        self.people = [Person(url, token, posts_first=design == FIRST) for token in sample.tokens]
         self.process = psutil.Process(process_id)
         self._place = place
         self._in_turn = cycle(self.people)

@@ -20,6 +20,7 @@ from deskhand.app.data import analyst
 from deskhand.app.desk import desk
 from deskhand.core.people import local_operator
 from deskhand.core.reply import Reply, Table
+from deskhand.desk.desk import TurnOptions
 from deskhand.settings import Settings
 from everyday_data.tables import write_tables
 
@@ -42,8 +43,8 @@ async def ask_all(home: Path, cases: list[dict], options: argparse.Namespace) ->
             found = await analyst(app).call(caller, "execute_polars_sql", {"query": case["sql"]})
             expected = Table(columns=found["columns"], rows=found["rows"], sql=case["sql"])
             chat = await desk(app).conversations.start(caller)
-            await desk(app).conversations.post(caller, chat.id, case["question"])
-            reply = await desk(app).answer(caller, chat.id, None if options.desk else "data")
+            turn = TurnOptions(agent_type=None if options.desk else "data")
+            reply = await desk(app).take_message(caller, chat.id, case["question"], options=turn)
             outcomes[result := outcome(reply, expected)] += 1
             if options.half == "tune" and (result != "right" or options.verbose):
                 print(f"{result}: {case['question']}\n    {reply.text.splitlines()[0][:200]}")

@@ -28,22 +28,20 @@ def build_api(
 ) -> FastAPI:
     api = FastAPI()
     signed_in = Depends(auth.caller)
-    unanswered: dict[str, str] = {}
 
     @api.post("/conversations")
     async def start(_caller: Caller = signed_in) -> Json:
         return {"id": uuid.uuid4().hex}
 
-    @api.post("/conversations/{thread}/messages")
-    async def post(thread: str, body: NewMessage, _caller: Caller = signed_in) -> Json:
-        unanswered[thread] = body.content
-        return {}
-
     @api.post("/conversations/{thread}/agent-replies")
     async def answer(
-        thread: str, request: Request, afterwards: BackgroundTasks, caller: Caller = signed_in
+        thread: str,
+        body: NewMessage,
+        request: Request,
+        afterwards: BackgroundTasks,
+        caller: Caller = signed_in,
     ) -> Response:
-        question, context = {"text": unanswered.pop(thread)}, Context(caller, thread)
+        question, context = {"text": body.content}, Context(caller, thread)
         afterwards.add_task(remember, caller, question["text"])
         if EVENT_STREAM in request.headers.get("accept", ""):
             return StreamingResponse(_events(graph, question, context), media_type=EVENT_STREAM)

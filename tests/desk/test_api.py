@@ -100,6 +100,47 @@ def test_two_messages_at_once_are_answered_in_order(me):
     assert [m["content"] for m in me.messages()[2:]] == ["first", "first second"]
 
 
+def test_one_request_stores_a_message_and_streams_its_reply(me):
+    events = me.events(content="my password is Tr0ub4dor&3x", agent_type="slow")
+
+    assert [name for name, _ in events] == ["stored", "complete"]
+    assert events[0][1] == me.messages()[0]
+    assert "Tr0ub4dor" not in str(events)
+
+
+def test_a_message_that_is_sent_for_its_reply_waits_behind_an_unanswered_one(me):
+    me.post("Hello")
+
+    assert me.say("second", "slow")["text"].endswith("second")
+    replies = [(m["reply_to"], m["reply"]["agent"]) for m in me.messages() if m["reply"]]
+    assert [(to, agent == "slow") for to, agent in replies] == [(1, False), (2, True)]
+
+
+def test_a_message_that_is_sent_for_its_reply_again_is_answered_once(me):
+    address, key = f"{me.path}/agent-replies", {"Idempotency-Key": "one"}
+
+    def send(text):
+        return me.http.post(address, json={"content": text, "agent_type": "slow"}, headers=key)
+
+    with ThreadPoolExecutor(3) as pool:
+        replies = [response.json() for response in pool.map(send, ["first"] * 3)]
+    me.post("later")
+    replies.append(send("first").json())
+
+    assert {(reply["message_id"], reply["text"]) for reply in replies} == {(2, "first")}
+    assert send("other").status_code == 422
+    assert [m["content"] for m in me.messages()] == ["first", "first", "later"]
+
+
+def test_a_reply_that_is_fetched_again_shows_its_form_as_it_stands(me):
+    message = {"json": {"content": "Reset my SAP password"}, "headers": {"Idempotency-Key": "one"}}
+    me.press(me.http.post(f"{me.path}/agent-replies", **message).json(), "cancel")
+
+    again = me.http.post(f"{me.path}/agent-replies", **message).json()
+
+    assert again["action"]["state"] == "cancelled"
+
+
 def test_a_failed_turn_is_explained_and_stays_out_of_the_window(me):
     [(name, reply)] = me.stream("fall over", "slow")
 
@@ -113,6 +154,9 @@ def test_an_unknown_agent_leaves_the_message_waiting(me):
 
     assert me.http.post(f"{me.path}/agent-replies", json={"agent_type": "x"}).status_code == 404
     assert me.http.post(f"{me.path}/agent-replies").status_code == 200
+    message = {"content": "more", "agent_type": "x"}
+    assert me.http.post(f"{me.path}/agent-replies", json=message).status_code == 404
+    assert len(me.messages()) == 2
 
 
 @pytest.mark.parametrize(
@@ -126,10 +170,11 @@ def test_an_unknown_agent_leaves_the_message_waiting(me):
     ],
     ids=["long message", "large body", "blank", "number", "broken"],
 )
-def test_bad_messages_are_refused_with_the_cause(me, body, status, words):
+@pytest.mark.parametrize("route", ["messages", "agent-replies"])
+def test_bad_messages_are_refused_with_the_cause(me, route, body, status, words):
     headers = {"Content-Type": "application/json"}
 
-    response = me.http.post(f"{me.path}/messages", content=body, headers=headers)
+    response = me.http.post(f"{me.path}/{route}", content=body, headers=headers)
 
     assert response.status_code == status
     assert words in response.json()["detail"]

@@ -3,19 +3,23 @@
 import asyncio
 import threading
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from datetime import timedelta
 
 import httpx2
 import pytest
+from sqlalchemy import event
 
 from deskhand.app.admission import admission
 from deskhand.app.desk import desk as desk_of
 from deskhand.app.server import http_app
+from deskhand.app.understanding import reader, training
 from deskhand.core.errors import BusyError
+from deskhand.desk.triage import Triage
 from deskhand.store import tokens
+from deskhand.understanding.urgency import UNLIKELY_BELOW, Urgency
 from support.local_desk import local_desk
-from support.scripted_model import ScriptedModel, hangs
+from support.scripted_model import ScriptedModel, hangs, says
 
 THREADS = 2
 QUESTION = "What is the password policy?"
@@ -76,15 +80,60 @@ async def test_a_slow_model_alone_turns_nobody_away(desk, model):
         await asyncio.gather(*turns)
 
 
-async def test_a_refused_message_is_not_stored_and_is_taken_once_there_is_room(talk):
+@pytest.mark.parametrize("route", ["/messages", "/agent-replies"])
+async def test_a_refused_message_is_not_stored_and_a_stored_one_is_not_refused(talk, model, route):
     _chat, http = talk
+    model.always(says("Long ones. [1]"))
     message = {"json": {"content": QUESTION}, "headers": {"Idempotency-Key": "one"}}
     with threads_taken():
-        refused = await http.post("/messages", **message)
+        refused = await http.post(route, **message)
     assert (refused.status_code, int(refused.headers["Retry-After"]) > 0) == (503, True)
     assert "If it’s an emergency, call" in refused.json()["detail"]
     assert (await http.get("/messages")).json() == []
-    assert (await http.post("/messages", **message)).status_code == 201
+    assert (await http.post(route, **message)).is_success
+    with threads_taken():
+        assert (await http.post("/messages", **message)).status_code == 201
+
+
+async def test_a_turn_writes_twice(talk, desk):
+    _chat, http = talk
+    commits = []
+    event.listen(desk.database.engine, "commit", count := commits.append)
+    try:
+        assert (await http.post("/agent-replies", json={"content": "Hello"})).is_success
+    finally:
+        event.remove(desk.database.engine, "commit", count)
+    assert len(commits) == 2
+
+
+async def test_in_a_crowd_an_emergency_is_looked_at_first(desk):
+    crowd = [f"How do I print page {number} of a document?" for number in range(50)]
+    emergency, all_wait, seen = "I think my work phone got nicked on the bus", threading.Event(), []
+
+    def glance(text):
+        all_wait.wait()
+        seen.append(text)
+        return reader(desk.app).glance(text)
+
+    with closing(Triage(glance, Urgency(training(desk.app).intents.values()))) as triage:
+        asked = [asyncio.create_task(triage.any_is_urgent([one])) for one in (*crowd, emergency)]
+        await asyncio.sleep(0)
+        all_wait.set()
+        assert await asyncio.gather(*asked) == [False] * len(crowd) + [True]
+    assert emergency in seen[:2]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Mein Laptop wurde im Zug gestohlen",
+        "gave my login to some guy on the phone, was that bad",
+        "cut Dave's access right now, he was just walked out",
+        "ok do it",
+    ],
+)
+def test_what_may_be_urgent_is_not_passed_over_by_its_words(desk, text):
+    assert Urgency(training(desk.app).intents.values()).of(text) > UNLIKELY_BELOW
 
 
 async def test_an_emergency_and_a_typed_confirmation_are_let_in(desk):

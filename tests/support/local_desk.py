@@ -14,6 +14,7 @@ from deskhand.app.storage import database
 from deskhand.app.systems import tickets
 from deskhand.core.people import Caller
 from deskhand.core.tool import ToolContext
+from deskhand.desk.desk import TurnOptions
 from deskhand.settings.load import load_settings
 from deskhand.store import actions
 from support.migrated import migrated_on
@@ -33,8 +34,8 @@ class Chat:
     forms: int = 0
 
     async def say(self, text, agent=None):
-        await desk(self.app).conversations.post(self.caller, self.id, text)
-        return await desk(self.app).answer(self.caller, self.id, agent)
+        options = TurnOptions(agent_type=agent)
+        return await desk(self.app).take_message(self.caller, self.id, text, options=options)
 
     async def form(self, tool, **arguments):
         """As an agent would propose it, so that no test here depends on how a message is read."""

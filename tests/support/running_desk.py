@@ -43,17 +43,17 @@ class Person:
         return _body(self.http.post(f"{self.path}/messages", json={"content": text}))
 
     def say(self, text, agent_type=None):
-        self.post(text)
-        return _body(self.http.post(f"{self.path}/agent-replies", json={"agent_type": agent_type}))
+        message = {"content": text, "agent_type": agent_type}
+        return _body(self.http.post(f"{self.path}/agent-replies", json=message))
 
     def stream(self, text, agent_type=None):
         """The events of the reply, as (name, data) pairs."""
         self.post(text)
-        response = self.http.post(
-            f"{self.path}/agent-replies",
-            json={"agent_type": agent_type},
-            headers={"Accept": "text/event-stream"},
-        )
+        return self.events(agent_type=agent_type)
+
+    def events(self, **body):
+        accept = {"Accept": "text/event-stream"}
+        response = self.http.post(f"{self.path}/agent-replies", json=body, headers=accept)
         events = [block.splitlines() for block in response.text.strip().split("\n\n")]
         return [(name[7:], json.loads(data[6:])) for name, data in events]
 

@@ -1,5 +1,7 @@
 """An overloaded server keeps a message waiting for a while, and may then refuse it."""
 
+import re
+
 import pytest
 from playwright.sync_api import expect
 
@@ -11,7 +13,13 @@ class Door:
 
     def __init__(self, chat):
         self._page, self._held = chat.page, []
-        chat.page.route("**/messages", lambda route: self._held.append(route))
+        chat.page.route(re.compile("/(messages|agent-replies)$"), self._hold)
+
+    def _hold(self, route):
+        if "content" in route.request.post_data_json:
+            self._held.append(route)
+        else:
+            route.fallback()
 
     def next(self, text):
         for _ in range(1500):

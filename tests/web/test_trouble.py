@@ -11,7 +11,7 @@ def refuse_once(page, address, status):
 
 def test_a_refused_message_stays_in_the_box(chat):
     for status, words in {413: "too large", 429: "Wait a moment", 503: "not available"}.items():
-        refuse_once(chat.page, "**/messages", status)
+        refuse_once(chat.page, "**/agent-replies", status)
         chat.send("Hello there")
         expect(chat.problem).to_contain_text(words)
         expect(chat.box).to_have_value("Hello there")
@@ -34,7 +34,7 @@ def test_a_message_that_met_a_busy_server_is_kept_and_sent_again_by_itself(chat)
             return route.fallback()
         return route.fulfill(status=503, headers={"Retry-After": "0.3"}, json={"detail": "Busy."})
 
-    chat.page.route("**/messages", busy_twice)
+    chat.page.route("**/agent-replies", busy_twice)
     chat.send("Hello there")
     expect(chat.problem).to_contain_text("Busy. Your message will be sent again")
     expect(chat.box).to_have_value("Hello there")
@@ -48,7 +48,7 @@ def test_a_message_that_met_a_busy_server_is_kept_and_sent_again_by_itself(chat)
 
 def test_a_message_that_is_changed_while_it_waits_is_not_sent(chat):
     busy = {"status": 503, "headers": {"Retry-After": "1"}, "json": {"detail": "Busy."}}
-    chat.page.route("**/messages", lambda route: route.fulfill(**busy), times=1)
+    chat.page.route("**/agent-replies", lambda route: route.fulfill(**busy), times=1)
     chat.send("Hello there")
     expect(chat.problem).to_contain_text("Busy.")
     chat.box.fill("Hello there, I")
@@ -63,7 +63,7 @@ def test_a_message_whose_response_was_lost_is_stored_once(chat):
         route.abort()
 
     chat.say("Hello")
-    chat.page.route("**/messages", lose_the_response, times=1)
+    chat.page.route("**/agent-replies", lose_the_response, times=1)
     chat.send("Hello there")
     expect(chat.problem).to_contain_text("Not sent")
     chat.after(lambda: chat.box.press("Enter"))
@@ -83,8 +83,13 @@ def test_the_servers_own_reason_is_shown(chat):
     expect(chat.page.locator(".message.user li")).to_have_count(10)
 
 
-def test_a_refused_reply_or_press_can_be_tried_again(chat):
-    refuse_once(chat.page, "**/agent-replies", 429)
+def test_a_broken_reply_or_a_refused_press_can_be_tried_again(chat):
+    def store_and_break_off(route):
+        address = route.request.url.replace("agent-replies", "messages")
+        body = f"event: stored\ndata: {route.fetch(url=address).text()}\n\n"
+        route.fulfill(content_type="text/event-stream", body=body)
+
+    chat.page.route("**/agent-replies", store_and_break_off, times=1)
     chat.say("My desk lamp hums, open a ticket").get_by_role("button", name="Try again").click()
     subject = chat.page.get_by_label("Subject")
     subject.fill("Humming lamp")

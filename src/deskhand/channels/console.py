@@ -76,8 +76,7 @@ class Terminal:
 
     async def _exchange(self, conversation_id: str, text: str) -> None:
         try:
-            await self._desk.conversations.post(self._caller, conversation_id, text)
-            reply = await self._desk.answer(self._caller, conversation_id)
+            reply = await self._desk.take_message(self._caller, conversation_id, text)
             self._choices.clear()
             for part in (reply, *reply.then):
                 self._show(part)

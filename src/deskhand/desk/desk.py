@@ -2,8 +2,9 @@
 
 import asyncio
 import time
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
 from datetime import timedelta
 from typing import Any
 
@@ -23,7 +24,7 @@ from deskhand.desk.agents.tracing import describe_turn
 from deskhand.desk.agents.window import visible_turns
 from deskhand.desk.background import Background
 from deskhand.desk.conversations.intake import checked_message
-from deskhand.desk.conversations.lease import Lease, next_question
+from deskhand.desk.conversations.lease import Lease, NothingToAnswerError, holding, take, wait_for
 from deskhand.desk.conversations.limits import Limits
 from deskhand.desk.conversations.pictures import look_at_pictures
 from deskhand.desk.conversations.service import Conversations
@@ -38,9 +39,24 @@ from deskhand.desk.replies.waiting import WAITS_FOR_WORDS, awaited_in
 from deskhand.desk.responder import Responder
 from deskhand.settings.desk import ConversationSettings
 from deskhand.store import allowances, audit, messages, turns, undelivered
+from deskhand.store.conversations import LAST_ID
 from deskhand.store.database import Database
+from deskhand.store.messages import StoredMessage
 from deskhand.store.turns import PastTurn, TurnRecord
 from deskhand.understanding.language import Teller
+
+
+@dataclass(frozen=True, kw_only=True)
+class TurnOptions:
+    agent_type: str | None = None
+    """Skips routing."""
+    payload: dict[str, Any] = field(default_factory=dict)
+    on_delta: OnDelta | None = None
+    shows_notices: bool = False
+    """For a chat into which the notices of all conversations are relayed."""
+
+
+_AS_USUAL = TurnOptions()
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -60,30 +76,54 @@ class Desk:
     background: Background
     settings: ConversationSettings
 
-    async def answer(
+    async def take_message(
         self,
         caller: Caller,
         conversation_id: str,
-        agent_type: str | None = None,
-        on_delta: OnDelta | None = None,
-        *,
-        shows_notices: bool = False,
+        text: str,
+        key: str | None = None,
+        options: TurnOptions = _AS_USUAL,
+        on_stored: Callable[[StoredMessage], object] | None = None,
     ) -> Reply:
-        """Reply to the oldest unanswered message. A turn that fails gives an `error` reply.
+        """Store a message and reply to it, after any earlier ones that wait.
 
-        `shows_notices` is for a chat into which the notices of all conversations are relayed.
+        One that comes again with the same key gets the reply that it had. A turn that fails gives
+        an `error` reply.
         """
-        self._require(caller, agent_type)
-        work = self._take_turn(caller, conversation_id, agent_type, {}, on_delta, shows_notices)
-        outcome, _record = await self.background.outlive_caller(work)
-        return outcome.reply
+        self._require(caller, options.agent_type)
+        depth = self.settings.window_messages
+
+        def store(connection: Connection) -> tuple[StoredMessage, Lease | None]:
+            question = self.conversations.post_in(connection, caller, conversation_id, text, key)
+            with suppress(NothingToAnswerError):
+                return question, take(connection, caller.id, conversation_id, depth, question.id)
+            return question, None
+
+        async def work() -> Reply:
+            question, lease = await self.database.write(store)
+            if on_stored:
+                on_stored(question)
+            return await self._reply_to(caller, conversation_id, question.id, lease, options)
+
+        return await self.background.outlive_caller(work())
+
+    async def answer(
+        self, caller: Caller, conversation_id: str, options: TurnOptions = _AS_USUAL
+    ) -> Reply:
+        """Reply to the oldest unanswered message."""
+        self._require(caller, options.agent_type)
+
+        async def work() -> Reply:
+            lease = await self._lease(caller, conversation_id)
+            return (await self._take_turn(caller, lease, options))[0].reply
+
+        return await self.background.outlive_caller(work())
 
     async def ask(self, caller: Caller, text: str) -> Reply:
         """One reply in a new conversation."""
         checked_message(text)
         conversation = await self.conversations.start(caller)
-        await self.conversations.post(caller, conversation.id, text)
-        return await self.answer(caller, conversation.id)
+        return await self.take_message(caller, conversation.id, text)
 
     async def invoke(
         self, caller: Caller, agent_type: str, payload: dict[str, Any], *, key: str | None = None
@@ -99,43 +139,60 @@ class Desk:
         answered_through = (earlier[-1].reply.message_id or 0) if earlier else 0
         if conversation.last_message_id == answered_through:
             await self.conversations.post(caller, conversation.id, text)
-        turn_taken = await self._take_turn(caller, conversation.id, agent_type, payload, None)
-        return _as_response(text, *turn_taken)
+        lease = await self._lease(caller, conversation.id)
+        options = TurnOptions(agent_type=agent_type, payload=payload)
+        return _as_response(text, *await self._take_turn(caller, lease, options))
 
     def _require(self, caller: Caller, agent_type: str | None) -> None:
         if agent_type is not None:
             self.registry.resolve(agent_type)
             self.rights.require_agent(caller, agent_type)
 
-    async def _take_turn(
+    async def _lease(self, caller: Caller, conversation_id: str, through: int = LAST_ID) -> Lease:
+        depth = self.settings.window_messages
+        return await wait_for(self.database, caller.id, conversation_id, depth, through)
+
+    async def _reply_to(
         self,
         caller: Caller,
         conversation_id: str,
-        agent_type: str | None,
-        payload: dict[str, Any],
-        on_delta: OnDelta | None,
-        shows_notices: bool = False,
+        message_id: int,
+        lease: Lease | None,
+        options: TurnOptions,
+    ) -> Reply:
+        while True:
+            try:
+                lease = lease or await self._lease(caller, conversation_id, message_id)
+            except NothingToAnswerError:
+                # Before a crash, or by another process.
+                if reply := await self.conversations.reply_to(caller, conversation_id, message_id):
+                    return reply
+                raise
+            if lease.question.id == message_id:
+                return (await self._take_turn(caller, lease, options))[0].reply
+            await self._take_turn(caller, lease, TurnOptions(shows_notices=options.shows_notices))
+            lease = None
+
+    async def _take_turn(
+        self, caller: Caller, lease: Lease, options: TurnOptions
     ) -> tuple[Outcome, TurnRecord]:
-        depth = self.settings.window_messages
-        async with (
-            next_question(self.database, caller.id, conversation_id, depth) as lease,
-            self.limits.budget_of(caller) as budget,
-        ):
+        agent_type, shows_notices = options.agent_type, options.shows_notices
+        async with holding(self.database, lease), self.limits.budget_of(caller) as budget:
             started = time.perf_counter()
             shared = lease.conversation.shared
             idle = timedelta(minutes=self.settings.idle_minutes)
             thread, at = thread_of(lease.question.content, lease.history, lease.question.created_at)
             inquiry = Inquiry(
                 caller=caller,
-                conversation_id=conversation_id,
+                conversation_id=lease.conversation.id,
                 message_id=lease.question.id,
                 request=Request(text=lease.question.content),
                 history=visible_turns(thread, at=at, idle=idle, shared=shared),
                 awaited=None if shared or agent_type else await self._awaited(lease, shows_notices),
                 choices=[c for turn in reversed(lease.history) for c in turn.reply.choices],
                 facts=lasting(lease.facts) if self.memory and not shared else [],
-                payload=payload,
-                on_delta=on_delta,
+                payload=options.payload,
+                on_delta=options.on_delta,
             )
             record = TurnRecord(agent=agent_type or DESK, method="desk")
             language = await self._language_of(inquiry, lease.history)

@@ -28,6 +28,8 @@ from deskhand.store.schema import Moment, metadata
 
 NOTIFICATIONS_KEY = "notifications"
 """Of the conversation that holds the messages which Deskhand starts."""
+LAST_ID = 2**31 - 1
+"""No message has a higher one."""
 
 conversations = Table(
     "conversations",
@@ -80,7 +82,7 @@ _HOLD = select(_c.id).where(_IT).with_for_update(read=True, key_share=True)
 _UPDATE = conversations.update().where(_IT)
 _COUNT = _UPDATE.values(last_message_id=_c.last_message_id + 1).returning(_c.last_message_id)
 _FREE = or_(_c.lease_holder.is_(None), _HELD, _c.lease_until < bindparam("now"))
-_TAKE = _UPDATE.where(_FREE).returning(*_COLUMNS)
+_TAKE = _UPDATE.where(_FREE, _c.answered_through < bindparam("through")).returning(*_COLUMNS)
 _RELEASE = _UPDATE.where(_HELD)
 
 
@@ -144,10 +146,17 @@ def next_message_id(connection: Connection, conversation_id: str) -> int:
 
 
 def take_lease(
-    connection: Connection, conversation_id: str, holder: str, span: timedelta
+    connection: Connection,
+    conversation_id: str,
+    holder: str,
+    span: timedelta,
+    through: int = LAST_ID,
 ) -> Conversation | None:
-    """Take or renew the right to answer in this conversation. None if another holds it."""
-    where = {"place": conversation_id, "holder": holder, "now": now()}
+    """Take or renew the right to answer in this conversation.
+
+    None if another holds it, or if the message with the id `through` has been answered.
+    """
+    where = {"place": conversation_id, "holder": holder, "now": now(), "through": through}
     lease = {"lease_holder": holder, "lease_until": now() + span}
     row = connection.execute(_TAKE, where | lease).first()
     return Conversation(*row) if row else None

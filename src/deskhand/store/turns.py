@@ -18,7 +18,7 @@ from sqlalchemy import (
 )
 
 from deskhand.core.reply import Reply
-from deskhand.store.conversations import conversations
+from deskhand.store.conversations import LAST_ID, conversations
 from deskhand.store.history import history_of, message_field, turn_field
 from deskhand.store.messages import LOST, Row, messages, one_row_a_message, reply_in, with_words
 from deskhand.store.schema import metadata
@@ -123,7 +123,6 @@ _LATEST = (
     .order_by(messages.c.id.desc())
     .limit(bindparam("count"))
 )
-_LAST_ID = 2**31 - 1
 _NOTICES = 10
 
 
@@ -138,7 +137,7 @@ def add(connection: Connection, reply: Reply, record: TurnRecord) -> None:
 
 
 def latest(
-    connection: Connection, conversation_id: str, count: int, through: int = _LAST_ID
+    connection: Connection, conversation_id: str, count: int, through: int = LAST_ID
 ) -> list[PastTurn]:
     """Oldest first. With `through`, none that comes after the message with that id."""
     found = connection.execute(

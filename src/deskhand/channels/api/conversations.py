@@ -6,12 +6,13 @@ from fastapi import APIRouter, Depends, Header, Query, Request, Response
 from pydantic import AwareDatetime
 
 from deskhand.channels.api import shapes
-from deskhand.channels.api.events import EVENT_STREAM, streamed_reply
+from deskhand.channels.api.events import EVENT_STREAM, Events
 from deskhand.channels.auth import Authenticator
+from deskhand.core.errors import BusyError
 from deskhand.core.people import Caller
 from deskhand.desk.admission import Admission
 from deskhand.desk.conversations.arrivals import Arrivals
-from deskhand.desk.desk import Desk
+from deskhand.desk.desk import Desk, TurnOptions
 
 Count = Annotated[int, Query(ge=0, le=2**31 - 1)]
 IdempotencyKey = Annotated[
@@ -77,16 +78,25 @@ def conversation_routes(desk: Desk, admission: Admission, auth: Authenticator) -
         conversation_id: str,
         request: Request,
         body: shapes.ReplyWanted | None = None,
+        idempotency_key: IdempotencyKey = None,
         caller: Caller = signed_in,
     ) -> Response | shapes.RenderedReply:
-        """Reply to the oldest unanswered message, or 409 if there is none.
+        """Add `content` as a message and reply to it, after any earlier ones that wait.
 
-        A client that accepts `text/event-stream` gets `delta` events, then `complete` or `error`.
+        With no `content`, reply to the oldest unanswered message, or give 409 if there is none.
+        A client that accepts `text/event-stream` gets `stored` for its `content`, `delta` events,
+        and then `complete` or `error`.
         """
-        agent_type = body.agent_type if body else None
-        if EVENT_STREAM in request.headers.get("accept", ""):
-            return await streamed_reply(desk, caller, conversation_id, agent_type)
-        return shapes.RenderedReply.of(await desk.answer(caller, conversation_id, agent_type))
+        wanted, key = body or shapes.ReplyWanted(), _own(idempotency_key)
+        events = Events() if EVENT_STREAM in request.headers.get("accept", "") else None
+        on_stored, on_delta = (events.stored, events.delta) if events else (None, None)
+        options = TurnOptions(agent_type=wanted.agent_type, on_delta=on_delta)
+        if (text := wanted.content) is None:
+            work = desk.answer(caller, conversation_id, options)
+        else:
+            await _admit(desk, admission, caller, conversation_id, text, key)
+            work = desk.take_message(caller, conversation_id, text, key, options, on_stored)
+        return await events.response(work) if events else shapes.RenderedReply.of(await work)
 
     return routes
 
@@ -108,10 +118,9 @@ def message_routes(desk: Desk, admission: Admission, auth: Authenticator) -> API
         It may be empty if a file has just been sent. An overloaded server gives 503 and
         `Retry-After`, and stores nothing.
         """
-        await admission.admit(body.content)
-        return shapes.ShownMessage.of(
-            await conversations.post(caller, conversation_id, body.content, _own(idempotency_key))
-        )
+        text, key = body.content, _own(idempotency_key)
+        await _admit(desk, admission, caller, conversation_id, text, key)
+        return shapes.ShownMessage.of(await conversations.post(caller, conversation_id, text, key))
 
     @routes.get("/messages")
     async def list_messages(
@@ -143,6 +152,22 @@ def message_routes(desk: Desk, admission: Admission, auth: Authenticator) -> API
         )
 
     return routes
+
+
+async def _admit(
+    desk: Desk,
+    admission: Admission,
+    caller: Caller,
+    conversation_id: str,
+    text: str,
+    key: str | None,
+) -> None:
+    """A message that was accepted, and whose response was lost, is not turned away."""
+    try:
+        await admission.admit(text)
+    except BusyError:
+        if not (key and await desk.conversations.has_message(caller, conversation_id, key)):
+            raise
 
 
 def _own(key: str | None) -> str | None:

@@ -2,36 +2,45 @@
 
 import asyncio
 import json
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Coroutine
+from typing import Any
 
 from fastapi.sse import EventSourceResponse, format_sse_event
 from sqlalchemy.exc import OperationalError
 
-from deskhand.channels.api.shapes import RenderedReply
+from deskhand.channels.api.shapes import RenderedReply, ShownMessage
 from deskhand.core.errors import DeskhandError
-from deskhand.core.people import Caller
+from deskhand.core.reply import Reply
 from deskhand.core.sentences import say
-from deskhand.desk.desk import Desk
+from deskhand.store.messages import StoredMessage
 
 EVENT_STREAM = "text/event-stream"
 
 
-async def streamed_reply(
-    desk: Desk, caller: Caller, conversation_id: str, agent_type: str | None
-) -> EventSourceResponse:
-    deltas: asyncio.Queue[str | None] = asyncio.Queue()
-    turn = asyncio.create_task(desk.answer(caller, conversation_id, agent_type, deltas.put_nowait))
-    turn.add_done_callback(lambda _: deltas.put_nowait(None))
-    # Wait for the first news, so that a refusal still gets its own status code.
-    first = await deltas.get()
-    if first is None:
-        turn.result()
+class Events:
+    """What a turn tells of while it runs."""
 
-    async def events() -> AsyncIterator[bytes]:
-        delta = first
-        while delta is not None:
-            yield _event("delta", {"text": delta})
-            delta = await deltas.get()
+    def __init__(self) -> None:
+        self._news: asyncio.Queue[bytes | None] = asyncio.Queue()
+
+    def stored(self, message: StoredMessage) -> None:
+        self._news.put_nowait(_event("stored", ShownMessage.of(message).model_dump(mode="json")))
+
+    def delta(self, text: str) -> None:
+        self._news.put_nowait(_event("delta", {"text": text}))
+
+    async def response(self, work: Coroutine[Any, Any, Reply]) -> EventSourceResponse:
+        turn = asyncio.create_task(work)
+        turn.add_done_callback(lambda _: self._news.put_nowait(None))
+        # Wait for the first news, so that a refusal still gets its own status code.
+        if (first := await self._news.get()) is None:
+            turn.result()
+        return EventSourceResponse(self._all(first, turn), headers={"X-Accel-Buffering": "no"})
+
+    async def _all(self, news: bytes | None, turn: asyncio.Task[Reply]) -> AsyncIterator[bytes]:
+        while news is not None:
+            yield news
+            news = await self._news.get()
         try:
             reply = RenderedReply.of(turn.result()).model_dump(mode="json")
         except DeskhandError as error:
@@ -45,8 +54,6 @@ async def streamed_reply(
                 if failed
                 else _event("complete", reply)
             )
-
-    return EventSourceResponse(events(), headers={"X-Accel-Buffering": "no"})
 
 
 def _event(name: str, data: object) -> bytes:

@@ -24,6 +24,7 @@ class NewMessage(BaseModel):
 
 
 class ReplyWanted(BaseModel):
+    content: str | None = None
     agent_type: str | None = Field(default=None, max_length=100)
 
 

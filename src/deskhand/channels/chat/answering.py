@@ -23,11 +23,10 @@ from deskhand.core.reading import DESK
 from deskhand.core.reply import Reply
 from deskhand.core.sentences import say, speaking
 from deskhand.desk.admission import Admission
-from deskhand.desk.conversations.lease import NothingToAnswerError
-from deskhand.desk.desk import Desk
+from deskhand.desk.desk import Desk, TurnOptions
 from deskhand.desk.people.service import AbsentError
 from deskhand.desk.replies.greeting import Greeter
-from deskhand.store import chats, messages, undelivered
+from deskhand.store import chats, undelivered
 from deskhand.store.conversations import Conversation
 
 log = logging.getLogger(__name__)
@@ -145,27 +144,11 @@ class Answering:
     async def _reply(
         self, caller: Caller, conversation: Conversation, message: Message, live: Live[Any]
     ) -> Reply:
-        desk = self._desk
         # With neither words nor files, it is a bare mention or a sticker.
         text = message.text or ("" if message.files else say("chat.hello_message"))
-        question = await desk.database.write(
-            desk.conversations.post_in, caller, conversation.id, text, message.key
-        )
-        on_delta = None if message.chat.shared else live.add
-        further: dict[int | None, list[Reply]] = {}
-        # It may have been answered before a crash, or wait behind a message from the web chat.
-        while True:
-            for later in await desk.database.read(messages.after, conversation.id, question.id):
-                if later.reply and later.reply_to == question.id:
-                    return later.reply.model_copy(update={"then": further.get(later.id, [])})
-            with suppress(NothingToAnswerError):
-                reply = await desk.answer(
-                    caller,
-                    conversation.id,
-                    on_delta=on_delta,
-                    shows_notices=not message.chat.shared,
-                )
-                further = {reply.message_id: reply.then}
+        is_private = not message.chat.shared
+        options = TurnOptions(on_delta=live.add if is_private else None, shows_notices=is_private)
+        return await self._desk.take_message(caller, conversation.id, text, message.key, options)
 
     async def _rate(self, feedback: Feedback) -> None:
         caller = await self._identities.sender_of(feedback)

@@ -13,6 +13,7 @@ from deskhand.core.errors import ConflictError, NotFoundError
 from deskhand.core.facts import Fact
 from deskhand.core.sentences import say
 from deskhand.store import conversations, files, memories, messages, turns
+from deskhand.store.conversations import LAST_ID
 from deskhand.store.database import Database
 from deskhand.store.leases import SPAN, kept
 from deskhand.store.messages import StoredMessage
@@ -42,40 +43,53 @@ class Lease:
             raise ConflictError(say("conversation.answered_elsewhere"))
 
 
-@asynccontextmanager
-async def next_question(
-    database: Database, owner_id: str, conversation_id: str, history: int
-) -> AsyncIterator[Lease]:
-    """Wait for the conversation's lease, and hold it while its oldest question is answered."""
+def take(
+    connection: Connection,
+    owner_id: str,
+    conversation_id: str,
+    history: int,
+    through: int = LAST_ID,
+) -> Lease | None:
+    """For its oldest unanswered message. None while another turn holds it.
+
+    Nothing is taken for a message after the one with the id `through`.
+    """
     holder = uuid.uuid4().hex
+    taken = conversations.take_lease(connection, conversation_id, holder, SPAN, through)
+    is_own = taken and taken.owner_id == owner_id
+    conversation = taken if taken and is_own else owned(connection, owner_id, conversation_id)
+    question = messages.question_after(connection, conversation_id, conversation.answered_through)
+    if question is None or question.id > through:
+        raise NothingToAnswerError(say("conversation.all_answered"))
+    if not taken:
+        return None
+    return Lease(
+        holder,
+        conversation,
+        question,
+        history=turns.latest(connection, conversation_id, history),
+        new_files=files.new(connection, conversation_id, question.id),
+        facts=memories.facts(connection, owner_id),
+    )
 
-    def take(connection: Connection) -> Lease | None:
-        taken = conversations.take_lease(connection, conversation_id, holder, SPAN)
-        is_own = taken and taken.owner_id == owner_id
-        conversation = taken if taken and is_own else owned(connection, owner_id, conversation_id)
-        question = messages.question_after(
-            connection, conversation_id, conversation.answered_through
-        )
-        if question is None:
-            raise NothingToAnswerError(say("conversation.all_answered"))
-        if not taken:
-            return None
-        return Lease(
-            holder,
-            conversation,
-            question,
-            history=turns.latest(connection, conversation_id, history),
-            new_files=files.new(connection, conversation_id, question.id),
-            facts=memories.facts(connection, owner_id),
-        )
 
-    while not (lease := await database.write(take)):
+async def wait_for(
+    database: Database, owner_id: str, conversation_id: str, history: int, through: int = LAST_ID
+) -> Lease:
+    while not (lease := await database.write(take, owner_id, conversation_id, history, through)):
         await asyncio.sleep(RETRY_SECONDS)
+    return lease
+
+
+@asynccontextmanager
+async def holding(database: Database, lease: Lease) -> AsyncIterator[None]:
+    """Renews it for as long as the turn takes, and gives it back if the turn fails."""
+    place = lease.conversation.id, lease.holder
     try:
-        with kept(partial(database.write, conversations.take_lease, conversation_id, holder, SPAN)):
-            yield lease
+        with kept(partial(database.write, conversations.take_lease, *place, SPAN)):
+            yield
     except BaseException:
-        await database.write(conversations.release_lease, conversation_id, holder)
+        await database.write(conversations.release_lease, *place)
         raise
 
 

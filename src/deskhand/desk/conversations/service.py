@@ -9,6 +9,7 @@ from sqlalchemy import Connection
 
 from deskhand.core.errors import InvalidInputError, NotFoundError, TooLargeError
 from deskhand.core.people import Caller
+from deskhand.core.reply import Reply
 from deskhand.core.sentences import say
 from deskhand.core.tickets import Attachment
 from deskhand.desk.actions.ledger import Ledger
@@ -84,11 +85,7 @@ class Conversations:
     async def post(
         self, caller: Caller, conversation_id: str, text: str, key: str | None = None
     ) -> StoredMessage:
-        """A message that comes again with the same key is stored once."""
-        stored = await self._database.write(self.post_in, caller, conversation_id, text, key)
-        if key and stored.content != checked_message(text.strip() or ONLY_FILES):
-            raise InvalidInputError("This idempotency key was used for another message.")
-        return stored
+        return await self._database.write(self.post_in, caller, conversation_id, text, key)
 
     def post_in(
         self,
@@ -96,14 +93,14 @@ class Conversations:
         caller: Caller,
         conversation_id: str,
         text: str,
-        external_id: str | None = None,
+        key: str | None = None,
     ) -> StoredMessage:
-        """Like `post`. A message that comes again with the same external id is stored once."""
+        """A message that comes again with the same key is stored once."""
         content = checked_message(text if text.strip() else ONLY_FILES)
         conversation = owned(connection, caller.id, conversation_id)
-        if external_id and (
-            known := messages.with_external_id(connection, conversation_id, external_id)
-        ):
+        if key and (known := messages.with_external_id(connection, conversation_id, key)):
+            if known.content not in (content, messages.LOST):
+                raise InvalidInputError("This idempotency key was used for another message.")
             return known
         words = content
         if not text.strip():
@@ -113,7 +110,24 @@ class Conversations:
         if not conversation.title:
             title = textwrap.shorten(words, TITLE_CHARS, placeholder="…").removeprefix("…")
             conversations.update(connection, conversation_id, title=title or words[:TITLE_CHARS])
-        return messages.add_question(connection, conversation_id, content, external_id)
+        return messages.add_question(connection, conversation_id, content, key)
+
+    async def has_message(self, caller: Caller, conversation_id: str, key: str) -> bool:
+        def has(connection: Connection) -> bool:
+            owned(connection, caller.id, conversation_id)
+            return messages.with_external_id(connection, conversation_id, key) is not None
+
+        return await self._database.look_up(has)
+
+    async def reply_to(self, caller: Caller, conversation_id: str, message_id: int) -> Reply | None:
+        def find(connection: Connection) -> Reply | None:
+            owned(connection, caller.id, conversation_id)
+            later = messages.after(connection, conversation_id, message_id)
+            found = [message for message in later if message.reply_to == message_id]
+            shown = self._up_to_date(connection, caller, conversation_id, found)
+            return next((message.reply for message in shown), None)
+
+        return await self._database.read(find)
 
     async def add_file(
         self, caller: Caller, conversation_id: str, filename: str, content: bytes

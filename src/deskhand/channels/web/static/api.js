@@ -72,10 +72,24 @@ export async function download(path) {
   setTimeout(() => URL.revokeObjectURL(href), KEEP_DOWNLOAD_MS);
 }
 
+const STREAM = { Accept: "text/event-stream" };
+
+/** The events of the reply to the oldest unanswered message. */
+export const askForReply = async (path) =>
+  events(await request(path, { method: "POST", ...json({}, STREAM) }));
+
+/** The message once it is stored, and the events of its reply. The same key stores it once. */
+export async function postForReply(path, content, key) {
+  const options = { method: "POST", ...json({ content }, { ...STREAM, "Idempotency-Key": key }) };
+  const stream = events(await request(path, options));
+  const { value: [name, message] = [] } = await stream.next();
+  if (name !== "stored") throw unreachable();
+  return [message, stream];
+}
+
 /** Passes on each piece of streamed text, and returns the finished reply. */
-export async function streamReply(path, onText) {
-  const options = { method: "POST", ...json({}, { Accept: "text/event-stream" }) };
-  for await (const [name, data] of events(await request(path, options))) {
+export async function replyIn(stream, onText) {
+  for await (const [name, data] of await stream) {
     if (name === "delta") onText(data.text);
     // A turn that failed is a reply too, and is stored like any other.
     if (name === "complete" || data.message_id) return data;

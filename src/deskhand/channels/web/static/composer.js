@@ -130,7 +130,6 @@ export class Composer {
         this.#remove(draft, file);
       }
       await thread.post(text, key);
-      thread.answer();
       this.#wasSent(message);
     } catch (error) {
       this.#failed(message, error);

@@ -2,7 +2,7 @@
 // by looking at another.
 
 import { actionCard, actionStub, isSettled } from "./action.js";
-import { call, postOnce, streamReply, upload } from "./api.js";
+import { askForReply, call, postForReply, postOnce, replyIn, upload } from "./api.js";
 import { announce, el, prose } from "./dom.js";
 import { draftMessage, failureMessage, replyMessage, userMessage } from "./message.js";
 import { secretCard } from "./secret.js";
@@ -43,10 +43,15 @@ export class Thread {
     this.#uploaded.push(file.name);
   }
 
+  /** Resolves once it is stored, and goes on to have it answered. */
   async post(content, key) {
-    const message = await postOnce(`${this.path}/messages`, { content }, key);
+    // Behind another message, its reply would keep one of the browser's few connections waiting.
+    const [message, stream] = this.isAnswering || this.#unanswered()
+      ? [await postOnce(`${this.path}/messages`, { content }, key)]
+      : await postForReply(`${this.path}/agent-replies`, content, key);
     this.#page.reveal(this.#put({ ...message, files: this.#uploaded.splice(0) }));
     this.#page.posted();
+    this.answer(stream);
   }
 
   /** Fetch what is new, and the present state of each action that could still change. */
@@ -66,15 +71,16 @@ export class Thread {
     return this.#syncing;
   }
 
-  /** Have each unanswered message answered, oldest first. */
-  async answer() {
+  /** Have each unanswered message answered, oldest first. `begun` is the reply to the first. */
+  async answer(begun) {
     if (this.isAnswering || !this.#unanswered()) return;
     this.#setAnswering(true);
     try {
       let tried = "";
       while (this.#unanswered() && this.#unanswered() !== tried) {
         tried = this.#unanswered();
-        await this.#answerNext();
+        await this.#answerNext(begun ?? askForReply(`${this.path}/agent-replies`));
+        begun = null;
       }
       this.#pending.replaceChildren();
     } catch (error) {
@@ -97,10 +103,10 @@ export class Thread {
     this.#page.answeringChanged();
   }
 
-  async #answerNext() {
+  async #answerNext(stream) {
     const draft = draftMessage();
     this.#pending.replaceChildren(draft.node);
-    const reply = await streamReply(`${this.path}/agent-replies`, draft.write).catch((error) => {
+    const reply = await replyIn(stream, draft.write).catch((error) => {
       // Another tab, or this page before a reload, has had it answered.
       if (error.status !== 409) throw error;
     });

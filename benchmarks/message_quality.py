@@ -22,7 +22,7 @@ from deskhand.insights.scoring import print_figures, read_cases
 from deskhand.settings.load import FILE_NAME, load_settings
 
 MESSAGES = Path(__file__).parent / "messages"
-SETS = ("sample", "handbook", "requests", "emergencies")
+SETS = ("sample", "handbook", "requests", "follow-ups", "emergencies")
 
 
 async def sample_desk(homes: Path) -> Path:
@@ -55,7 +55,7 @@ async def measure(data: Path, half: str, homes: Path, names: list[str]) -> None:
             misses = [result for result in results if result.alerted != report.is_urgent(result)]
         else:
             print_figures(report.grade_figures(results))
-            on_both_desks += results if name != "requests" else []
+            on_both_desks += results if name in ("sample", "handbook") else []
             misses = results
         if half == "tune":
             report.print_misses(misses)

@@ -110,6 +110,7 @@ class Chat:
             call_tool=self.call_tool,
             tools=[],
             is_follow_up=follow_up,
+            leans_on_context=follow_up,
             memo=self.memo,
         )
         answer = Answer.model_validate((await self.agent.handle(request)).result)

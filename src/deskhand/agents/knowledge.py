@@ -9,6 +9,7 @@ from deskhand.core.answer import Answer
 from deskhand.core.backend import Backend, Brief
 from deskhand.core.errors import AgentExecutionError, ModelUnavailableError
 from deskhand.core.markdown import quoted
+from deskhand.core.reading import OPEN_ARTICLE
 from deskhand.core.reply import OFFER_TICKET, Choice, Citation, Related
 from deskhand.core.sentences import say
 from deskhand.core.tool import ToolResult
@@ -112,7 +113,7 @@ def _offer(passages: Sequence[Citation], places: Sequence[Mapping[str, Any]]) ->
         arguments["position"] = place["chunk_index"]
         message = say("knowledge.show_message", article=label)
         choices.append(
-            Choice(label=label, message=message, intent="open_article", arguments=arguments)
+            Choice(label=label, message=message, intent=OPEN_ARTICLE, arguments=arguments)
         )
     related = [Related(**passage.model_dump(exclude={"passage"})) for passage in passages]
     return Answer(

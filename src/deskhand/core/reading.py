@@ -23,7 +23,8 @@ NONE_OF_THESE = "none_of_these"
 YES, NO = "answer_yes", "answer_no"
 CANCELLED_FORM = "cancel_form"
 """What a turn is recorded as when its "no" cancelled a form."""
-REMEMBER, FORGET = "remember_fact", "forget_fact"
+OPEN_ARTICLE = "open_article"
+REMEMBER, FORGET, RECALL = "remember_fact", "forget_fact", "recall_facts"
 RAISE_PRIORITY = "raise_ticket_priority"
 UNREAD = "unread_language"
 EMERGENCY = "emergency"
@@ -136,6 +137,8 @@ class Request:
     method: Method = "default"
     is_follow_up: bool = False
     """It continues this agent's latest turn."""
+    leans_on_context: bool = False
+    """It can't be understood alone, whether or not there is a turn that it continues."""
     reports_trouble: bool = False
     about: Person | Stranger | None = None
     """None for the caller."""

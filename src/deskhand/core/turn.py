@@ -26,11 +26,15 @@ class Turn(Protocol):
 
     @property
     def may_quote(self) -> bool:
-        """False when what is asked is the reverse of what articles on its subject describe."""
+        """False if it asks for the reverse of what articles describe, or its subject is unknown."""
 
     @property
     def is_follow_up(self) -> bool:
         """The message continues this agent's latest turn."""
+
+    @property
+    def leans_on_context(self) -> bool:
+        """It can't be understood alone. Unless it is a follow-up, what it needs is unknown."""
 
     @property
     def memo(self) -> Mapping[str, Any]:

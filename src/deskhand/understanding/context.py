@@ -5,11 +5,13 @@ from dataclasses import dataclass
 
 from deskhand.core.facts import Fact
 from deskhand.core.people import Caller
+from deskhand.core.reading import OPEN_ARTICLE
 from deskhand.core.reply import OFFER_PERSON, OFFER_TICKET, ActionView, Choice
-from deskhand.understanding.names import named_in, words_in
+from deskhand.understanding.names import is_among, named_in, words_in
 from deskhand.understanding.small_words import in_english
 
 _TYPED_CHOICE_WORDS = 4
+_PICKING = {"the", "one", "please"}
 
 
 @dataclass(frozen=True)
@@ -58,11 +60,17 @@ class Context:
         places = dict(zip(("first", "second", "third"), self.alternatives, strict=False))
         if len(words) == 1 and words[0] in numbers:
             return numbers[words[0]]
-        if len(named := set(words) - {"the", "one", "please"}) == 1 and named <= places.keys():
+        named = set(words) - _PICKING
+        if len(named) == 1 and named <= places.keys():
             return places[named.pop()]
         labels = {choice.label: choice for choice in self.alternatives}
         meant = named_in(text, list(labels)) if len(words) <= _TYPED_CHOICE_WORDS else []
         # "Take 17" is not the button "Take ticket 16".
         given = {word for word in words if word.isdigit()}
         meant = [label for label in meant if given <= set(words_in(label))]
-        return labels[meant[0]] if len(meant) == 1 else None
+        if len(meant) != 1:
+            return None
+        # A question that shares a word with a title is no pick of it, as "can I keep it?" of "IT".
+        choice, own = labels[meant[0]], words_in(meant[0])
+        is_strict = "?" in text or choice.intent == OPEN_ARTICLE
+        return None if is_strict and not all(is_among(word, own) for word in named) else choice

@@ -18,6 +18,7 @@ from deskhand.core.reading import (
     NONE_OF_THESE,
     ORDER,
     QUESTION,
+    RECALL,
     REMEMBER,
     TROUBLE,
     Intent,
@@ -249,14 +250,19 @@ class Reader:
 
     def _followed_up(self, request: Request, context: Context) -> Request:
         """ "Open a ticket about that" leans on the conversation, yet is a request of its own."""
-        if request.intent and request.intent.served_by != "agent":
+        # Only what is remembered is always about the writer, and never about "it" or "her".
+        is_recall = request.tool == RECALL and request.method == "classifier"
+        if request.intent and request.intent.served_by != "agent" and not is_recall:
             return request
-        skills, continued = self.training.skills(), context.continued(request.text)
-        if not (continued and skills and skills.leans_on_context(request.text)):
+        if not ((skills := self.training.skills()) and skills.leans_on_context(request.text)):
             return request
+        request = replace(request, leans_on_context=True)
+        continued = context.continued(request.text)
+        if is_recall:
+            request = replace(request, intent=None, is_sure=False)
         if request.is_sure and request.agent in continued:
             return replace(request, is_follow_up=True)
-        if request.method != "classifier":
+        if request.method != "classifier" or not continued:
             return request
         agent = continued[0]
         intent = self.training.intents.get(agent)

@@ -27,6 +27,7 @@ from deskhand.understanding.classifier import READ_CHARS, Classifier, chances, r
 from deskhand.understanding.facts import Facts, fact_examples
 from deskhand.understanding.foreign_examples import marked_foreign_examples
 from deskhand.understanding.kinds import Kinds
+from deskhand.understanding.leaning import Leaning
 from deskhand.understanding.naming import Naming
 from deskhand.understanding.odds import Odds
 from deskhand.understanding.orders import Orders, other_acts
@@ -38,13 +39,11 @@ from deskhand.understanding.tagger import Tagger
 
 log = logging.getLogger(__name__)
 
-FOLLOW_UPS = ("knowledge_follow_up", "data_follow_up")
 SHARPNESS = 14.0
 """Turns scores into chances. It is the value at which left-out examples are likeliest."""
 WORDING = 2.0
 _CATCH_ALLS = (QUESTION, TROUBLE, ORDER, TAKE_AWAY, NONE_OF_THESE)
 _SAME_SUBJECT = 0.55
-_FOLLOW_UP_WORDS = 25
 _RETRY_SECONDS = 30
 
 
@@ -63,9 +62,7 @@ class Skills:
         self.remarks = Remarks(cache, self.tagger)
         self.naming = Naming(cache)
         self.embedder = embedder
-        alone = examples_for(QUESTION, "data", TROUBLE)[::2] + examples_for("stands_alone")
-        leaning = {"leans": examples_for(*FOLLOW_UPS), "stands": alone}
-        self._follow_ups = Classifier(cache, leaning, wording=4)
+        self._leaning = Leaning(cache)
         self.recipients = Recipients(cache, self.tagger)
         # A clause is weighed to find the requests, and again to find what each is for.
         self.chances = lru_cache(maxsize=64)(self._chances)
@@ -89,10 +86,7 @@ class Skills:
 
     def leans_on_context(self, text: str) -> bool:
         """Whether it can't be understood alone, like "and Finance?" or "is it free?"."""
-        if len(text.split()) > _FOLLOW_UP_WORDS:
-            return False  # It has room to say what it is about.
-        scores = self._follow_ups.scores(self._intents.mended(text))
-        return scores["leans"] > scores["stands"]
+        return self._leaning.leans(self._intents.mended(text))
 
 
 class Training:

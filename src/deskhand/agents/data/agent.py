@@ -22,6 +22,7 @@ from deskhand.agents.data.recent import RecentCatalogs
 from deskhand.agents.data.saved import SAME_QUESTION, saved_matches
 from deskhand.agents.data.sql_answers import answer_from, which_value
 from deskhand.agents.data.statements import Statement, placed, typed_sql
+from deskhand.agents.data.subject import lacks_subject
 from deskhand.agents.data.typed.answers import answer_by
 from deskhand.agents.data.typed.asking import (
     WITHOUT_RULES,
@@ -102,6 +103,9 @@ class DataAgent:
         return answer.as_response()
 
     async def _by_reading(self, question: Question) -> Answer:
+        leans = question.turn.leans_on_context and not (question.memo or question.picks)
+        if not question.memo and await self._lacks_subject(question, leans):
+            return _about_what(question)
         asked = question.catalog, question.text, question.today, question.memo
         matches = await asyncio.to_thread(saved_matches, self._cache, *asked)
         saved = matches[0] if matches and matches[0].can_run and not question.picks else None
@@ -109,6 +113,8 @@ class DataAgent:
             return await _run(question, saved.statement(), saved)
         read = await self._draft(question)
         is_whole = read is not None and not read.unplaced
+        if read and is_whole and leans and not (read.stands_alone or read.doubts):
+            return _about_what(question)
         if read and is_whole and question.is_guess and not _is_plainly_for_data(read):
             is_whole = False
         if read and is_whole and _needs_no_help(read, question):
@@ -124,6 +130,15 @@ class DataAgent:
         if read and is_whole:
             return ask_back(question, read) if read.doubts else ask_about_rules(question, read)
         return _declined(question, matches, read)
+
+    async def _lacks_subject(self, question: Question, leans: bool) -> bool:
+        if not lacks_subject(roles_in(question.text), leans=leans):
+            return False
+        # In the data, a word of grammar may be a name: the department IT, or the column Rate.
+        if not (read := await self._draft(question)):
+            return True
+        said = [(" ".join(term.words), term.role) for term in read.terms]
+        return lacks_subject(said, leans=leans) and (leans or not read.query.groups)
 
     async def _draft(self, question: Question) -> Draft | None:
         memo = question.memo
@@ -216,6 +231,11 @@ def _needs_no_help(read: Draft, question: Question) -> bool:
     """Business rules are prose, which only a model or a saved query can follow."""
     heeds_rules = not read.shape.data_set.rules or WITHOUT_RULES in question.picks
     return heeds_rules and not any(doubt.is_far_fetched for doubt in read.doubts)
+
+
+def _about_what(question: Question) -> Answer:
+    """The documents aren't tried, since they would be guessing too."""
+    return cannot_answer(say("data.about_what"), question.catalog, [])
 
 
 def _declined(question: Question, matches: Sequence[Match], read: Draft | None) -> Answer:

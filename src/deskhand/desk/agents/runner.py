@@ -141,6 +141,10 @@ class AgentRunner:
         tools = self.rights.tools_for(inquiry.caller, name) if tools is None else tools
         chosen = await self.choose_tools(tools, inquiry.text)
         records = (turn.record for turn in reversed(inquiry.history))
+        is_follow_up = is_own and request.is_follow_up
+        # "What's her number?" is about another agent's reply, which no search would take in.
+        is_adrift = request.leans_on_context and bool(inquiry.history) and not is_follow_up
+        taking_away = sum(request.chances.get(name, 0) for name in (TAKE_AWAY, REMOVE_ACCESS))
         return TracedTurn(
             context=context,
             record=record,
@@ -155,9 +159,9 @@ class AgentRunner:
             ),
             profile=[fact.text for fact in inquiry.facts],
             intent=intent,
-            may_quote=sum(request.chances.get(name, 0) for name in (TAKE_AWAY, REMOVE_ACCESS))
-            < _MAY_BE_TAKING_AWAY,
-            is_follow_up=is_own and request.is_follow_up,
+            may_quote=taking_away < _MAY_BE_TAKING_AWAY and not is_adrift,
+            is_follow_up=is_follow_up,
+            leans_on_context=request.leans_on_context,
             memo=next((r.memo for r in records if r and r.agent == name and r.memo), {}),
         )
 

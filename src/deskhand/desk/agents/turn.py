@@ -34,6 +34,7 @@ class DeskTurn:
     intent: str | None = None
     may_quote: bool = True
     is_follow_up: bool = False
+    leans_on_context: bool = False
     memo: Mapping[str, Any] = field(default_factory=dict)
 
     results: list[ToolResult] = field(default_factory=list, init=False)

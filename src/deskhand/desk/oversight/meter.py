@@ -7,6 +7,7 @@ from datetime import date, datetime, timedelta
 from sqlalchemy import Connection
 
 from deskhand.core.clock import now
+from deskhand.core.reading import OPEN_ARTICLE
 from deskhand.core.reply import ActionState, Reply
 from deskhand.store import gaps, messages, tallies, visits
 from deskhand.store.actions import Action
@@ -17,7 +18,6 @@ from deskhand.store.visits import Outcome, Visit
 
 SPEED_LIMITS = (50, 100, 250, 500, 1000, 2000, 3000, 5000, 10_000, 20_000, 60_000)
 """A turn is counted under the first of these milliseconds that it keeps to, or else under ""."""
-OPEN_ARTICLE = "open_article"
 OFFERS_SEARCHED = 20
 
 _OF_ACTION: dict[ActionState, Outcome] = {

@@ -2,6 +2,7 @@
 
 import asyncio
 from collections import defaultdict
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import partial
 
@@ -24,16 +25,21 @@ from deskhand.core.reading import (
 )
 from deskhand.core.reply import OFFER_TICKET
 from deskhand.understanding.classifier import ranked
+from deskhand.understanding.clauses import clauses_of
 from deskhand.understanding.context import Context
 from deskhand.understanding.mentions import Known, Several, ticket_in
+from deskhand.understanding.names import name_in
 from deskhand.understanding.odds import Odds
 from deskhand.understanding.skills import Skills, Training
 from deskhand.understanding.story import ASKS_FOR_A_PERSON, Stories
 from deskhand.understanding.subject import as_asked
+from deskhand.understanding.tagger import Tags
 
 _SHORTEST_ASKING = len("note")
 _TROUBLE_FROM = 0.3
+_MAY_BE_A_SYSTEM = 0.1
 _ORDERS = (ACCESS, SOFTWARE, HARDWARE)
+_PHONE_ORDER = "request_phone_order"
 _STATES_TROUBLE = (TROUBLE, CANNOT_SIGN_IN)
 
 
@@ -52,11 +58,15 @@ class Details:
             return replace(
                 request, mentions=Mentions(ticket=ticket_in(words)), problem=next(earlier, "")
             )
-        mentions_in = partial(self._mentions_in, skills)
-        mentions, intent = mentions_in(words), request.intent
-        if intent and (intent.systems or _is_order(intent)):
+        intent = request.intent
+        is_order = bool(intent and _is_order(intent))
+        mentions_in = partial(self._mentions_in, skills, is_order=is_order)
+        mentions = mentions_in(words)
+        if intent and (intent.systems or is_order):
             weigh = partial(weighed, self.training, skills, context=context)
             mentions = as_asked(mentions, words, intent, weigh, mentions_in)
+            if intent.systems:
+                mentions = self._with_system_in_trouble(mentions, skills.tagger.tags(words), weigh)
         if request.tool == RAISE_PRIORITY and words and skills.remarks.lowers_urgency(words):
             mentions = replace(mentions, priority="low")
         intent = self.for_system(intent, mentions) if request.chances else intent
@@ -74,8 +84,23 @@ class Details:
         family = (one for one in self.training.intents.values() if one.family == intent.family)
         return next((one for one in family if mentions.systems[0] in one.systems), intent)
 
-    def _mentions_in(self, skills: Skills, text: str) -> Mentions:
-        return self.known.mentions(skills.tagger.tags(text))
+    def _mentions_in(self, skills: Skills, text: str, *, is_order: bool = False) -> Mentions:
+        found = self.known.mentions(skills.tagger.tags(text))
+        if not (is_order and skills.items):
+            return found
+        thing, wish, refused, doubted = skills.items.read(text)
+        return replace(found, thing=thing, wish=wish, refused=refused, doubted=doubted)
+
+    def _with_system_in_trouble(
+        self, mentions: Mentions, tags: Tags, weigh: Callable[[str], Odds]
+    ) -> Mentions:
+        """In "Workday is down, reset my password", even a faint name is not any of our systems."""
+        name = tags.part("thing", _MAY_BE_A_SYSTEM)
+        if mentions.thing or mentions.systems or not name_in(name):
+            return mentions
+        clauses = [clause.text for clause in clauses_of(tags.text)]
+        is_in_trouble = clauses[1:] and any(name in c and states_trouble(weigh(c)) for c in clauses)
+        return self.known.naming(name, mentions) if is_in_trouble else mentions
 
     def _with_story(self, request: Request, skills: Skills, context: Context) -> Request:
         mentions_in = partial(self._mentions_in, skills)
@@ -141,7 +166,8 @@ def states_trouble(odds: Odds) -> bool:
 
 
 def _is_order(intent: Intent) -> bool:
-    return intent.kind in _ORDERS or bool(intent.orders and not intent.kind)
+    is_entry = bool(intent.orders) or intent.name == _PHONE_ORDER
+    return intent.kind in _ORDERS or (is_entry and not intent.kind)
 
 
 def _if_lasting(request: Request, skills: Skills) -> Request:

@@ -26,6 +26,7 @@ from deskhand.understanding.cache import Cache
 from deskhand.understanding.classifier import READ_CHARS, Classifier, chances, ranked
 from deskhand.understanding.facts import Facts, fact_examples
 from deskhand.understanding.foreign_examples import marked_foreign_examples
+from deskhand.understanding.items import Items
 from deskhand.understanding.kinds import Kinds
 from deskhand.understanding.naming import Naming
 from deskhand.understanding.odds import Odds
@@ -66,7 +67,9 @@ class Skills:
         alone = examples_for(QUESTION, "data", TROUBLE)[::2] + examples_for("stands_alone")
         leaning = {"leans": examples_for(*FOLLOW_UPS), "stands": alone}
         self._follow_ups = Classifier(cache, leaning, wording=4)
-        self.recipients = Recipients(cache, self.tagger)
+        # It goes by English wording.
+        self.items = None if cache.across_languages else Items(cache)
+        self.recipients = Recipients(cache, self.tagger, self.items)
         # A clause is weighed to find the requests, and again to find what each is for.
         self.chances = lru_cache(maxsize=64)(self._chances)
 

@@ -21,7 +21,6 @@ from deskhand.understanding.cache import Cache
 READ_WORDS = 80
 _WORD = re.compile(r"[^\W_]+(?:[.@/+_-][^\W_]+)*|['’]\w{1,2}\b|[^\w\s]")
 _COMMON_WORDS = 250
-_NEIGHBOURS = (-2, -1, 0, 1)
 _CONTENT_FROM, _MAY_BE_CONTENT = 0.9, 0.15
 _SURELY_A_THING = 0.7
 
@@ -38,6 +37,16 @@ class Tags:
         """The stretch of words that is most clearly of this kind, if any is."""
         return self.text_of(*stretch) if (stretch := self._stretch(kind, bar)) else ""
 
+    def whole_part(self, kind: str, bar: float, may_be: float) -> str:
+        """With the doubtful words after it: cut short, a "laptop bag" would be a laptop."""
+        if not (stretch := self._stretch(kind, bar)):
+            return ""
+        return self.text_of(stretch[0], self._last_in_doubt(kind, stretch[1], may_be))
+
+    def runs(self, kind: str, bar: float) -> list[list[int]]:
+        """The places of the words in each stretch of this kind."""
+        return _runs((self.scores[kind] >= bar).tolist())
+
     def people(self, bar: float) -> list[str]:
         """Each stretch of words for a person, with a surname that was missed beside it."""
         return [self.text_of(run[0], run[-1]) for run in self.places_of_people(bar)]
@@ -47,8 +56,7 @@ class Tags:
         for at in range(1, len(is_in) if self.heeds_capitals else 0):
             is_name = all(word[0].istitle() and word[0][1:] for word in self.words[at - 1 : at + 1])
             is_in[at] |= is_in[at - 1] and is_name and self.scores["thing"][at] < _SURELY_A_THING
-        runs = groupby(range(len(is_in)), is_in.__getitem__)
-        return [list(run) for inside, run in runs if inside]
+        return _runs(is_in)
 
     def content(self) -> str:
         """Widened while in doubt: cut short, "nobody can print" would say the opposite."""
@@ -59,12 +67,7 @@ class Tags:
             return ""
         while first and self._is_word(first - 1) and scores[first - 1] >= _MAY_BE_CONTENT:
             first -= 1
-        while (
-            last + 1 < len(scores)
-            and self._is_word(last + 1)
-            and scores[last + 1] >= _MAY_BE_CONTENT
-        ):
-            last += 1
+        last = self._last_in_doubt("content", last, _MAY_BE_CONTENT)
         # What goes on past the words that were read is more of the same.
         is_cut = last >= READ_WORDS - 2
         return self.text[self.words[first].start() :] if is_cut else self.text_of(first, last)
@@ -79,6 +82,12 @@ class Tags:
                 best, stretch = total, (start, position)
         return stretch
 
+    def _last_in_doubt(self, kind: str, last: int, bar: float) -> int:
+        scores = self.scores[kind]
+        while last + 1 < len(scores) and self._is_word(last + 1) and scores[last + 1] >= bar:
+            last += 1
+        return last
+
     def _is_word(self, position: int) -> bool:
         return self.words[position][0] not in ".,:;!?-–—"
 
@@ -90,10 +99,15 @@ class Tagger:
     """Building one trains it, or loads what the same examples gave before."""
 
     def __init__(
-        self, embedder: WordEmbedder, cache: Cache, examples: Mapping[str, Sequence[str]]
+        self,
+        embedder: WordEmbedder,
+        cache: Cache,
+        examples: Mapping[str, Sequence[str]],
+        marks: Mapping[str, str] = MARKS,
+        looks_back: int = 2,
     ) -> None:
         """A group of examples teaches the kinds of part that any of them marks."""
-        self._embedder = embedder
+        self._embedder, self._marks, self._looks_back = embedder, marks, looks_back
         groups = [own for own in examples.values() if any(text != unmarked(text) for text in own)]
         counts = Counter(
             word.casefold()
@@ -116,17 +130,19 @@ class Tagger:
                 self._weights, self._features(plain, self._embedder.embed_words(plain))
             )
             if words
-            else np.zeros((0, len(MARKS)))
+            else np.zeros((0, len(self._marks)))
         )
-        return Tags(text, words, dict(zip(MARKS, scores.T, strict=True)), self._heeds_capitals)
+        return Tags(
+            text, words, dict(zip(self._marks, scores.T, strict=True)), self._heeds_capitals
+        )
 
     def _features(self, words: Sequence[str], meaning: Vectors) -> Vectors:
         size = len(self._common) + 1
-        padded = ["", "", *map(str.casefold, words), ""]
+        padded = [*[""] * self._looks_back, *map(str.casefold, words), ""]
         known = np.array([self._common.get(word, size - 1) for word in padded])
-        around = np.zeros((len(words), len(_NEIGHBOURS), size), dtype=np.float32)
-        for column, offset in enumerate(_NEIGHBOURS):
-            around[np.arange(len(words)), column, known[2 + offset :][: len(words)]] = 1
+        around = np.zeros((len(words), self._looks_back + 2, size), dtype=np.float32)
+        for column in range(around.shape[1]):
+            around[np.arange(len(words)), column, known[column:][: len(words)]] = 1
         shapes = [
             (1, self._heeds_capitals and at > 0 and word[0].isupper(), "@" in word, word.isdigit())
             for at, word in enumerate(words)
@@ -143,13 +159,17 @@ class Tagger:
         words = {text: _plain(_words_in(text)) for text in texts}
         meanings = cache.word_vectors(words)
         rows = [self._features(words[text], meanings[text]).astype(np.float16) for text in texts]
-        answers = []
+        answers, pairs = [], self._marks.values()
         for own in groups:
-            taught = [any(marks[0] in text for text in own) for marks in MARKS.values()]
+            taught = [any(pair[0] in text for text in own) for pair in pairs]
             for text in own:
-                marked = np.array([_marked(text, kind) for kind in MARKS], dtype=np.float32).T
+                marked = np.array([_marked(text, pair) for pair in pairs], dtype=np.float32).T
                 answers.append(np.where(taught, marked, np.nan))
         return network.fitted(np.vstack(rows), np.vstack(answers))
+
+
+def _runs(is_in: Sequence[bool]) -> list[list[int]]:
+    return [list(run) for inside, run in groupby(range(len(is_in)), is_in.__getitem__) if inside]
 
 
 def _words_in(text: str) -> list[re.Match[str]]:
@@ -160,9 +180,9 @@ def _plain(words: Sequence[re.Match[str]]) -> list[str]:
     return [word[0].replace("’", "'") for word in words]
 
 
-def _marked(example: str, kind: str) -> list[bool]:
-    """For each of its words, whether it stands between the marks of this kind."""
-    opening, closing = map(re.escape, MARKS[kind])
+def _marked(example: str, pair: str) -> list[bool]:
+    """For each of its words, whether it stands between this pair of marks."""
+    opening, closing = map(re.escape, pair)
     spans = [
         range(len(unmarked(example[: found.start()])), len(unmarked(example[: found.end()])))
         for found in re.finditer(f"{opening}.*?{closing}", example, re.S)

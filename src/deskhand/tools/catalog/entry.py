@@ -29,7 +29,13 @@ from deskhand.tools.catalog.by_checklist import ByChecklist
 from deskhand.tools.catalog.by_group import ByGroup, group_for
 from deskhand.tools.catalog.by_ticket import ByTicket
 from deskhand.tools.catalog.filled import Entry, Filled, Way, full_name, today
-from deskhand.tools.catalog.form import arguments_model, from_message, unlisted_wish, which_person
+from deskhand.tools.catalog.form import (
+    arguments_model,
+    from_message,
+    unlisted_wish,
+    which_choice,
+    which_person,
+)
 from deskhand.tools.catalog.whom import Staff
 from deskhand.tools.filing import Filing
 from deskhand.understanding.dates import days_in
@@ -145,7 +151,8 @@ class EntryTool:
         """An article may tell somebody who is no manager how it is done."""
         settings, caller = self.entry.settings, context.caller
         if not settings.managers_only or await self.staff.is_manager(caller, settings.as_managers):
-            return await which_person(self.entry, self.tool.name, self.staff, context)
+            asked = self.entry, self.tool.name, self.staff, context
+            return await which_person(*asked) or await which_choice(*asked)
         text = say("catalog.managers_only", title=plain(translated(self.entry.title)))
         return ToolResult(text, choices=[OFFER_TICKET], unserved=True)
 

@@ -75,18 +75,36 @@ async def which_person(
         meant.append(full_name(context.caller))  # The others may only be their examples.
     if len(meant) < 2:
         return None
-    found = {k: v for k, v in (await from_message(entry, staff, context)).items() if v}
-    choices = [
-        Choice(label=name, message=name, intent=tool, arguments=found | {whom.name: name})
-        for name in meant[:_MOST_PEOPLE]
-    ]
+    found = await from_message(entry, staff, context)
+    choices = _forms(tool, found, whom, meant[:_MOST_PEOPLE])
     return ToolResult(say("catalog.which_person"), choices=choices, asks=True)
+
+
+async def which_choice(
+    entry: Entry, tool: str, staff: Staff, context: ToolContext
+) -> ToolResult | None:
+    """Where the only choice that it names may be one that they refuse, a button for each."""
+    item, doubted = item_field(entry.settings), " ".join(context.request.mentions.doubted)
+    if not item or context.request.arguments or named_in(_wish(context), item.choices):
+        return None
+    if not set(named_in(doubted, item.choices)) - set(ruled_out_in(context.message, item.choices)):
+        return None
+    choices = _forms(tool, await from_message(entry, staff, context), item, item.choices)
+    return ToolResult(say("catalog.which_choice"), choices=choices, asks=True)
+
+
+def _forms(tool: str, found: Arguments, field: RequestField, values: Sequence[str]) -> list[Choice]:
+    given = {name: value for name, value in found.items() if value}
+    return [
+        Choice(label=value, message=value, intent=tool, arguments=given | {field.name: value})
+        for value in values
+    ]
 
 
 def unlisted_wish(entry: Entry, context: ToolContext) -> str:
     """Or the form's default would pass for what was asked for by name."""
     item, thing = item_field(entry.settings), context.request.mentions.thing
-    if not (item and item.choices and item.default) or named_in(context.message, item.choices):
+    if not (item and item.choices and item.default) or named_in(_wish(context), item.choices):
         return ""
     # Only English words are known well enough to tell "Nokia" from a word for any phone.
     is_a_name = thing != thing.lower() and says_more_than(name_in(thing.lower()), entry.title)
@@ -101,7 +119,8 @@ async def _found(entry: Entry, staff: Staff, context: ToolContext) -> Arguments:
         found[free.name] = None if context.message == entry.title else context.message
     if item := field_of(entry.settings, "item"):
         thing = context.request.mentions.thing
-        listed = entry.one_of(listed_in(context.message, thing, list(entry.listed)))
+        # Without a thing, any word would do: "a tool for my project" is not Project.
+        listed = thing and entry.one_of(listed_in(_wish(context), thing, list(entry.listed)))
         is_named = says_more_than(thing, entry.title)
         found[item.name] = listed.name if listed else thing if is_named else ""
     found |= _days(entry, context.message)
@@ -110,6 +129,10 @@ async def _found(entry: Entry, staff: Staff, context: ToolContext) -> Arguments:
     elif whom:
         found[whom.name] = newcomer_in(context)
     return found | {f.name: _choice_in(context, entry, f) for f in entry.fields if f.choices}
+
+
+def _wish(context: ToolContext) -> str:
+    return context.request.mentions.wish or context.message
 
 
 def _days(entry: Entry, message: str) -> Arguments:
@@ -125,14 +148,18 @@ def _days(entry: Entry, message: str) -> Arguments:
 
 def _choice_in(context: ToolContext, entry: Entry, field: RequestField) -> str | None:
     """The one that the message names, else the one that they prefer, and none that they refuse."""
-    thing = context.request.mentions.thing if field == item_field(entry.settings) else ""
-    if named := named_in(thing, field.choices) or named_in(context.message, field.choices):
+    mentions = context.request.mentions
+    thing = mentions.thing if field == item_field(entry.settings) else ""
+    if named := named_in(thing, field.choices) or named_in(_wish(context), field.choices):
         return named[0] if len(named) == 1 else None
     remembered = () if context.request.about else context.request.remembered
     said = [(choice, fact) for fact in remembered for choice in named_in(fact.text, field.choices)]
     liked = [choice for choice, fact in said if not fact.topic.startswith(AVOIDS)]
     refused = {choice for choice, _ in said} - {*liked}
     refused |= {*ruled_out_in(context.message, field.choices)}
+    refused |= {
+        c for one in (*mentions.refused, *mentions.doubted) for c in named_in(one, field.choices)
+    }
     others = field.choices if field.default in refused else []
     return next((choice for choice in (*liked, *others) if choice not in refused), None)
 

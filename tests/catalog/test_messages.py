@@ -272,6 +272,91 @@ async def test_where_a_names_place_leaves_doubt_it_asks_whom_the_order_is_for(de
     assert (await chat.say(reply.choices[0].message)).action.arguments["requested_for"] == COLIN
 
 
+@pytest.mark.parametrize(
+    ("message", "field", "item"),
+    [
+        ("Could I get a mouse?\n\nThanks,\nMaya Raman\nHead of Finance\nLarkspur", "item", "mouse"),
+        ("I need a 27 inch monitor", "item", "27 inch monitor"),
+        ("I'd like a 65 W charger", "item", "65 W charger"),
+        ("I need a laptop with more memory", "item", "laptop"),
+        ("My desk phone is dead, I need a new one", "item", "desk phone"),
+        ("could I get a second screen sent to my home", "item", "second screen"),
+        ("I have to make banners, can I get canva", "product", "canva"),
+        ("I need software to make banners for the trade fair", "product", None),
+        ("I don't need Visio, I need Project", "product", "Project"),
+        ("I need Power BI", "product", "Power BI Pro"),
+        ("please install Power BI Desktop", "product", "Power BI Desktop"),
+        ("I need a phone\nSent from my Pixel", "model", "iPhone"),
+    ],
+)
+async def test_the_item_is_what_is_wanted_and_no_other_words(desk, message, field, item):
+    assert (await (await desk.chat(MANAGER)).say(message)).action.arguments.get(field) == item
+
+
+@pytest.mark.parametrize(
+    ("message", "refused"),
+    [
+        ("I need a new phone, anything but an iPhone", "iPhone"),
+        ("can I have a company phone, anything but the Pixel", "Google Pixel"),
+        ("I need a new mobile but I really don't want another iPhone", "iPhone"),
+    ],
+)
+async def test_what_is_refused_is_not_ordered(desk, message, refused):
+    assert (await (await desk.chat()).say(message)).action.arguments["model"] != refused
+
+
+async def test_where_a_choice_may_be_refused_it_asks_and_a_press_brings_the_form(desk):
+    chat, message = await desk.chat(), "I need a new phone, but an iPhone please"
+
+    reply = await chat.say(message)
+
+    assert reply.action is None
+    assert [choice.label for choice in reply.choices] == [
+        "iPhone",
+        "Samsung Galaxy",
+        "Google Pixel",
+    ]
+    form = (await chat.say(reply.choices[2].message)).action
+    assert form.arguments == {"model": "Google Pixel", "reason": message}
+
+
+@pytest.mark.parametrize(
+    ("message", "whom"),
+    [
+        ("I need a laptop. It's not for me, it's for Olga", "Olga Kim"),
+        ("I need a headset. Not for me, for Colin.", "Colin Osei"),
+        ("I need a mouse. It's not for Colin, it's for me", ""),
+        ("I need Tableau to build a report for Colin", ""),
+    ],
+)
+async def test_an_order_is_for_whoever_is_to_use_the_thing(desk, message, whom):
+    form = (await (await desk.chat(MANAGER)).say(message)).action
+
+    assert form.arguments.get("requested_for", "").partition(" (")[0] == whom
+
+
+async def test_an_order_is_not_made_out_to_somebody_whom_the_work_is_for(desk):
+    reply = await (await desk.chat(MANAGER)).say("need Acrobat to sign contracts for Emma")
+
+    assert reply.action is None
+    assert {choice.label.partition(" ")[0] for choice in reply.choices} == {"Emma", "Maya"}
+
+
+@pytest.mark.parametrize(
+    ("message", "system"),
+    [
+        ("Workday is acting up, please reset my password", "Workday"),
+        ("can't log in to Concur, need a new password", "Concur"),
+        ("Everything is acting up, please reset my password", None),
+    ],
+)
+async def test_a_password_is_that_of_the_system_in_trouble(desk, message, system):
+    reply = await (await desk.chat()).say(message)
+
+    assert reply.action is None
+    assert reply.text.startswith(f"I can’t do that for “{system}”" if system else "Which account")
+
+
 async def test_a_brand_is_no_reason_to_ask_whom_it_is_for(desk):
     reply = await (await desk.chat()).say("I need a 24 inch Philips monitor")
 

@@ -9,7 +9,7 @@ from pydantic import BaseModel, Field, create_model
 from deskhand.core.facts import AVOIDS
 from deskhand.core.markdown import plain
 from deskhand.core.people import Person
-from deskhand.core.reading import EARLIER_FORM, ONLY_ADDS, Stranger
+from deskhand.core.reading import EARLIER_FORM, ONLY_ADDS, Mentions, Stranger
 from deskhand.core.reply import Choice
 from deskhand.core.sentences import ENGLISH, in_force, say
 from deskhand.core.tool import ARGUMENTS_CONFIG, Arguments, ToolContext, ToolResult
@@ -148,9 +148,10 @@ def _days(entry: Entry, message: str) -> Arguments:
 
 def _choice_in(context: ToolContext, entry: Entry, field: RequestField) -> str | None:
     """The one that the message names, else the one that they prefer, and none that they refuse."""
-    mentions = context.request.mentions
-    thing = mentions.thing if field == item_field(entry.settings) else ""
-    if named := named_in(thing, field.choices) or named_in(_wish(context), field.choices):
+    # What was read of the thing says nothing about another field, such as its delivery.
+    mentions = context.request.mentions if field == item_field(entry.settings) else Mentions()
+    wish = mentions.wish or context.message
+    if named := named_in(mentions.thing, field.choices) or named_in(wish, field.choices):
         return named[0] if len(named) == 1 else None
     remembered = () if context.request.about else context.request.remembered
     said = [(choice, fact) for fact in remembered for choice in named_in(fact.text, field.choices)]

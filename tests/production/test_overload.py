@@ -15,6 +15,7 @@ from deskhand.app.desk import desk as desk_of
 from deskhand.app.server import http_app
 from deskhand.app.understanding import reader, training
 from deskhand.core.errors import BusyError
+from deskhand.desk.admission import Admission
 from deskhand.desk.triage import Triage
 from deskhand.store import tokens
 from deskhand.understanding.urgency import UNLIKELY_BELOW, Urgency
@@ -145,6 +146,17 @@ async def test_an_emergency_and_a_typed_confirmation_are_let_in(desk):
         behind_another = door.admit(QUESTION, urgent[0])
         outcomes = await asyncio.gather(*asked, behind_another, return_exceptions=True)
     assert [type(outcome) for outcome in outcomes] == [BusyError] * 2 + [type(None)] * 4
+
+
+async def test_an_emergency_does_not_wait_as_long_as_others_may(desk):
+    server = desk.app.settings.server.model_copy(update={"busy_after_seconds": 3600})
+    triage = Triage(reader(desk.app).glance, Urgency(training(desk.app).intents.values()))
+    settings = desk.app.settings.model_copy(update={"server": server})
+    with closing(Admission(triage, desk.database, settings)) as door, threads_taken():
+        everyday = asyncio.create_task(door.admit(QUESTION))
+        await asyncio.wait_for(door.admit("Somebody took my laptop from the car"), 60)
+        assert not everyday.done()
+        everyday.cancel()
 
 
 async def test_an_emergency_that_is_typed_after_a_refused_message_is_let_in(desk):

@@ -27,7 +27,8 @@ _APART_SECONDS = 0.005
 """A message's work begins a moment after it is let in, and only then shows in the wait."""
 _CROWDED_SECONDS = 2
 """For this long after somebody was turned away, the next are told almost at once."""
-_CROWDED_PATIENCE_SECONDS = 0.2
+_MOMENT_SECONDS = 0.2
+"""Nobody waits longer for it to be seen whether their message can wait at all."""
 _RETRY_SECONDS = (3, 9)
 """At random, so that those who were turned away together don't come back together."""
 _WARN_EVERY_SECONDS = 60
@@ -56,14 +57,17 @@ class Admission:
 
     async def admit(self, *texts: str) -> None:
         """Raises `BusyError` unless there is room soon, or one of the texts can't wait."""
-        patience = min(self._patience, _CROWDED_PATIENCE_SECONDS if self.is_crowded else math.inf)
-        place = self.turn()
+        patience = min(self._patience, _MOMENT_SECONDS if self.is_crowded else math.inf)
+        place, deadline = self.turn(), time.monotonic() + patience
         try:
-            await asyncio.wait([place], timeout=patience)
+            await asyncio.wait([place], timeout=min(patience, _MOMENT_SECONDS))
+            if place.done() or await self._triage.any_is_urgent(texts):
+                return
+            await asyncio.wait([place], timeout=max(deadline - time.monotonic(), 0))
+            if place.done():
+                return
         finally:
-            has_room = not place.cancel()
-        if has_room or await self._triage.any_is_urgent(texts):
-            return
+            place.cancel()
         self._note_refusal()
         words = f"{say('limit.busy')} {self.urgent_contact}"
         raise BusyError(words, random.randint(*_RETRY_SECONDS))

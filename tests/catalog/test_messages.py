@@ -4,6 +4,7 @@ import pytest
 
 from deskhand.app.agents import greeter
 from deskhand.core.clock import now
+from deskhand.core.errors import FormError
 from deskhand.store import visits
 from support.running_desk import COLLEAGUE, EMPLOYEE, MANAGER
 
@@ -294,19 +295,15 @@ async def test_the_item_is_what_is_wanted_and_no_other_words(desk, message, fiel
 
 
 @pytest.mark.parametrize(
-    ("message", "refused"),
+    "message",
     [
-        ("I need a new phone, anything but an iPhone", "iPhone"),
-        ("can I have a company phone, anything but the Pixel", "Google Pixel"),
-        ("I need a new mobile but I really don't want another iPhone", "iPhone"),
+        "I need a new phone, anything but an iPhone",
+        "can I have a company phone, anything but the Pixel",
+        "I need a new mobile but I really don't want another iPhone",
     ],
 )
-async def test_what_is_refused_is_not_ordered(desk, message, refused):
-    assert (await (await desk.chat()).say(message)).action.arguments["model"] != refused
-
-
-async def test_where_a_choice_may_be_refused_it_asks_and_a_press_brings_the_form(desk):
-    chat, message = await desk.chat(), "I need a new phone, but an iPhone please"
+async def test_where_a_choice_may_be_refused_it_asks_and_a_press_brings_the_form(desk, message):
+    chat = await desk.chat()
 
     reply = await chat.say(message)
 
@@ -355,6 +352,44 @@ async def test_a_password_is_that_of_the_system_in_trouble(desk, message, system
 
     assert reply.action is None
     assert reply.text.startswith(f"I can’t do that for “{system}”" if system else "Which account")
+
+
+@pytest.mark.parametrize(
+    "message",
+    [
+        "Please swap my Visio for Project",
+        "Replace Visio with Tableau for me",
+        "I don't need Visio any more, but I do need Project",
+    ],
+)
+async def test_what_is_given_up_is_not_ordered(desk, message):
+    form = (await (await desk.chat()).say(message)).action
+
+    assert form.tool == "request_software"
+    assert form.arguments.get("product") != "Visio"
+
+
+@pytest.mark.parametrize("message", ["Visio for me and Mei Novak", "Mei Novak and I need headsets"])
+async def test_an_order_for_the_writer_and_another_leaves_neither_out(desk, message):
+    reply = await (await desk.chat()).say(message)
+
+    assert [choice.label.partition(" ")[0] for choice in reply.choices] == ["Mei", "Emma"]
+
+
+async def test_an_outsider_who_is_named_with_their_job_is_not_taken_for_the_writer(desk):
+    message = "I need read only access to the Finance share for our auditor John Smith"
+    reply = await (await desk.chat()).say(message)
+
+    assert not reply.action or reply.action.arguments["requested_for"] == "John Smith"
+
+
+async def test_an_order_is_not_sent_for_a_pronoun(desk):
+    chat = await desk.chat()
+    form = (await chat.say("order her a headset")).action
+
+    with pytest.raises(FormError, match="can’t tell who this is"):
+        await chat.confirm(form)
+    assert (await chat.confirm(form, requested_for="Zebedee")).action.state == "awaiting_approval"
 
 
 async def test_a_brand_is_no_reason_to_ask_whom_it_is_for(desk):

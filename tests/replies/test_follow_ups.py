@@ -20,6 +20,7 @@ ROOMS = "How do I book a meeting room?"
         "how many people work there?",
         "which offices have it?",
         "what kind is it?",
+        "how much storage?",
     ],
 )
 @pytest.mark.parametrize("earlier", [[], [ROOMS], ["Who is my manager?"]], ids=len)
@@ -63,6 +64,8 @@ def test_a_question_that_shares_a_word_with_an_offered_title_does_not_open_it():
     title = Choice(label="IT for new starters", message="x", intent=OPEN_ARTICLE, arguments=place)
     context = Context(alternatives=[title, Choice(label="Laptops", message="y")])
 
-    assert context.typed_choice("the new starters one") == title
+    for text in ("the new starters one", "option 1", "number 1 please"):
+        assert context.typed_choice(text) == title
+    assert context.typed_choice("the last one").label == "Laptops"
     for text in ("can I keep it", "is it new?", "who approves it"):
         assert context.typed_choice(text) is None

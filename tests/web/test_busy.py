@@ -1,7 +1,5 @@
 """An overloaded server keeps a message waiting for a while, and may then refuse it."""
 
-import re
-
 import pytest
 from playwright.sync_api import expect
 
@@ -13,7 +11,7 @@ class Door:
 
     def __init__(self, chat):
         self._page, self._held = chat.page, []
-        chat.page.route(re.compile("/(messages|agent-replies)$"), self._hold)
+        chat.page.route("**/agent-replies", self._hold)
 
     def _hold(self, route):
         if "content" in route.request.post_data_json:

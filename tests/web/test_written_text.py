@@ -93,6 +93,33 @@ def test_a_reload_during_an_answer_gives_it_once(model, chat):
     expect(chat.replies).to_contain_text("fourteen")
 
 
+def test_a_message_behind_a_slow_answer_is_answered_although_its_tab_has_closed(model, desk, chat):
+    rest = Event()
+    model.will(says("A password needs fourteen characters or more [1].", resumes=rest))
+    chat.send("What is the password policy?")
+    expect(chat.page.locator(".draft")).to_contain_text("A password")
+    chat.send("My laptop was stolen from the car")
+    expect(chat.page.locator(".message.user")).to_have_count(2)
+    chat.page.goto("about:blank")
+    rest.set()
+
+    assert desk.person().hears("Lost or stolen device")
+
+
+def test_an_answer_that_died_with_the_server_comes_by_itself_once_that_is_back(model, desk, chat):
+    words = "A password needs fourteen characters or more [1]."
+    model.will(says(words, resumes=Event()), says(words))
+    chat.send("What is the password policy?")
+    expect(chat.page.locator(".draft")).to_contain_text("A password")
+    desk.kill()
+    try:
+        expect(chat.banner).to_contain_text("can’t be reached")
+    finally:
+        desk.start()
+
+    expect(chat.page.get_by_role("link", name="Source 1")).to_be_visible(timeout=60_000)
+
+
 def test_every_part_of_a_message_and_its_reply_stays_text(chat):
     chart = {"kind": "bar", "label_column": TAG, "value_column": "n"}
     result = {

@@ -102,9 +102,7 @@ class Mentions:
     names_other_system: bool = False
     """`thing` is, or may be, none of the desk's account systems."""
     refused: Sequence[str] = ()
-    """Its words for each thing that an order rules out."""
-    doubted: Sequence[str] = ()
-    """And for each that it may as well want as rule out."""
+    """Its words for each thing that an order may rule out."""
     wish: str = ""
     """An order without those and its signature. Empty where it was not read for them."""
     ticket: str | None = None

@@ -11,7 +11,7 @@ from deskhand.understanding.names import is_among, named_in, words_in
 from deskhand.understanding.small_words import in_english
 
 _TYPED_CHOICE_WORDS = 4
-_PICKING = {"the", "one", "please"}
+_PICKING = {"the", "one", "please", "number", "option"}
 
 
 @dataclass(frozen=True)
@@ -56,10 +56,9 @@ class Context:
     def typed_choice(self, text: str) -> Choice | None:
         """The alternative that a few words name, such as "2" or "the SAP one"."""
         words = words_in(in_english(text[:100]))
-        numbers = {str(number): choice for number, choice in enumerate(self.alternatives, 1)}
-        places = dict(zip(("first", "second", "third"), self.alternatives, strict=False))
-        if len(words) == 1 and words[0] in numbers:
-            return numbers[words[0]]
+        places = {str(number): choice for number, choice in enumerate(self.alternatives, 1)}
+        places |= zip(("first", "second", "third"), self.alternatives, strict=False)
+        places |= zip(["last"], reversed(self.alternatives), strict=False)
         named = set(words) - _PICKING
         if len(named) == 1 and named <= places.keys():
             return places[named.pop()]

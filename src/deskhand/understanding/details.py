@@ -88,8 +88,8 @@ class Details:
         found = self.known.mentions(skills.tagger.tags(text))
         if not (is_order and skills.items):
             return found
-        thing, wish, refused, doubted = skills.items.read(text)
-        return replace(found, thing=thing, wish=wish, refused=refused, doubted=doubted)
+        thing, wish, refused = skills.items.read(text)
+        return replace(found, thing=thing, wish=wish, refused=refused)
 
     def _with_system_in_trouble(
         self, mentions: Mentions, tags: Tags, weigh: Callable[[str], Odds]

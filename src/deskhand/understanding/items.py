@@ -15,11 +15,12 @@ from typing import Any, NamedTuple
 from deskhand.core.examples import marked_examples
 from deskhand.core.reading import ACCESS, HARDWARE, SOFTWARE
 from deskhand.understanding.cache import Cache
-from deskhand.understanding.tagger import Tagger
+from deskhand.understanding.clauses import clauses_of
+from deskhand.understanding.tagger import Tagger, Tags
 
 _MARKS = {"wanted": "[]", "refused": "~~", "signature": "{}"}
 _MARKED_FROM, _MAY_BELONG = 0.5, 0.25
-_MAY_BE_REFUSED, _SURELY_REFUSED = 0.25, 0.75
+_MAY_BE_REFUSED = 0.25
 _LOOKS_BACK = 4
 """In "don't want an iPhone", what refuses it is that many words before it."""
 _TIMES_EACH = {"orders": 5, "refusals": 11}
@@ -32,8 +33,6 @@ class Item(NamedTuple):
     wish: str
     """The order without what it may refuse and without its signature."""
     refused: list[str]
-    doubted: list[str]
-    """What may as well be wanted as refused."""
 
 
 class Items:
@@ -50,16 +49,20 @@ class Items:
         for run in refusals + tags.runs("signature", _MARKED_FROM):
             start, end = tags.words[run[0]].start(), tags.words[run[-1]].end()
             wanted[run], wish = 0, wish[:start] + " " * (end - start) + wish[end:]
-        peaks = {
-            tags.text_of(run[0], run[-1]): tags.scores["refused"][run].max() for run in refusals
-        }
         left = replace(tags, scores={"wanted": wanted})
+        thing = left.whole_part("wanted", _MARKED_FROM, _MAY_BELONG)
         return Item(
-            thing=left.whole_part("wanted", _MARKED_FROM, _MAY_BELONG),
+            thing="" if _has_rival(thing, left) else thing,
             wish=wish,
-            refused=[words for words, peak in peaks.items() if peak >= _SURELY_REFUSED],
-            doubted=[words for words, peak in peaks.items() if peak < _SURELY_REFUSED],
+            refused=[tags.text_of(run[0], run[-1]) for run in refusals],
         )
+
+
+def _has_rival(thing: str, tags: Tags) -> bool:
+    """Another name in its clause seems wanted too, so either may be what is given up."""
+    others = [tags.text_of(run[0], run[-1]) for run in tags.runs("wanted", _MARKED_FROM)]
+    rivals = [one for one in others if one not in thing and one != one.lower()]
+    return any(thing in c.text and one in c.text for c in clauses_of(tags.text) for one in rivals)
 
 
 def _with_line_ends(text: str) -> str:

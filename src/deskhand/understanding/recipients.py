@@ -27,6 +27,8 @@ _MOST_NAMES, _TIMES_EACH = 4, 2
 _WORDING = 4
 _CLEAR = 0.2
 """With a smaller lead it is often wrong, so the desk asks."""
+_WRITER_AND = re.compile(r"\b(?:I|me|myself) (?:and|&) \Z", re.I)
+_AND_WRITER = re.compile(r" (?:and|&) (?:I|me|myself)\b", re.I)
 _WHO = re.compile("<WHO>|WHO")
 
 
@@ -60,12 +62,15 @@ class Recipients:
             if tags.words[name[0]][0] not in affirmed(order):
                 person[words] = 0
                 continue
+            if _WRITER_AND.search(order[:start]) or _AND_WRITER.match(order[end:]):
+                person[name], is_sure = 1, False  # A form is for one of them.
+                continue
             text = order[:start] + _ASKED_ABOUT + order[end:]
             text = text.replace(thing, _THING, 1) if thing else text
             scores = self._classifier.scores(self._classifier.mended(text))
             lead = scores["gets"] - scores["is_named"]
             # A brand or a town looks like a name too, and is not worth a question.
-            if lead < (-_CLEAR if person[name].max() >= _LIKELY_A_NAME else _CLEAR):
+            if lead < (-_CLEAR if person[words].max() >= _LIKELY_A_NAME else _CLEAR):
                 person[words] = 0
             else:
                 may_only_sign = "\n" in order[:start] and order[start:end] not in wish

@@ -98,6 +98,7 @@ class DataAgent:
             Memo.model_validate(turn.memo) if follows_up and turn.memo else None,
             pressed.picks,
             is_guess=bool(payload.get("is_guess")),
+            is_long_shot=bool(payload.get("is_long_shot")),
         )
         answer = await _without_reading(question) or await self._by_reading(question)
         return answer.as_response()
@@ -115,7 +116,7 @@ class DataAgent:
         is_whole = read is not None and not read.unplaced
         if read and is_whole and leans and not (read.stands_alone or read.doubts):
             return _about_what(question)
-        if read and is_whole and question.is_guess and not _is_plainly_for_data(read):
+        if read and is_whole and question.is_guess and not _is_plainly_for_data(read, question):
             is_whole = False
         if read and is_whole and _needs_no_help(read, question):
             if read.doubts:
@@ -223,7 +224,11 @@ def _is_exact(match: Match, question: Question) -> bool:
     return is_close and not match.dropped
 
 
-def _is_plainly_for_data(read: Draft) -> bool:
+def _is_plainly_for_data(read: Draft, question: Question) -> bool:
+    is_doubted = question.is_long_shot or (question.turn.leans_on_context and not question.memo)
+    # "How much storage?" names only a value, and a table's values are everyday words.
+    if is_doubted and not any(t.noun is not None or t.names_data_set or t.fits for t in read.terms):
+        return False
     return read.asks_for_figure and not any(doubt.is_far_fetched for doubt in read.doubts)
 
 

@@ -34,6 +34,8 @@ class Question:
     picks: dict[str, str] = field(default_factory=dict)
     is_guess: bool = False
     """The desk is not sure that it is about data."""
+    is_long_shot: bool = False
+    """The desk takes it for something else, and has found no answer to that."""
 
     async def run(self, statement: Statement) -> ToolResult:
         arguments = {"sql": statement.sql, "database": statement.database}

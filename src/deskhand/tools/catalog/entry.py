@@ -36,7 +36,7 @@ from deskhand.tools.catalog.form import (
     which_choice,
     which_person,
 )
-from deskhand.tools.catalog.whom import Staff
+from deskhand.tools.catalog.whom import Staff, is_no_name
 from deskhand.tools.filing import Filing
 from deskhand.understanding.dates import days_in
 from deskhand.understanding.names import named_in
@@ -196,7 +196,9 @@ class EntryTool:
         problems, whom = {}, self.entry.whom_field
         # A ticket can be for somebody who is not in the directory yet.
         must_be_known = whom and (whom.name != FOR_WHOM or self.entry.listed_group(filled.item))
-        if whom and whom.type == "person" and must_be_known and not filled.person:
+        # But not for "her" or "manager", by which nobody could be found.
+        is_nameless = isinstance(filled.whom, Stranger) and is_no_name(filled.whom.words)
+        if whom and whom.type == "person" and (must_be_known or is_nameless) and not filled.person:
             problems[whom.name] = say("catalog.unknown_person")
         last = field_of(self.entry.settings, "end_date")
         if last and filled.until and filled.end_of(filled.until) <= now():

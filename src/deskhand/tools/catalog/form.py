@@ -84,10 +84,10 @@ async def which_choice(
     entry: Entry, tool: str, staff: Staff, context: ToolContext
 ) -> ToolResult | None:
     """Where the only choice that it names may be one that they refuse, a button for each."""
-    item, doubted = item_field(entry.settings), " ".join(context.request.mentions.doubted)
+    item, refused = item_field(entry.settings), " ".join(context.request.mentions.refused)
     if not item or context.request.arguments or named_in(_wish(context), item.choices):
         return None
-    if not set(named_in(doubted, item.choices)) - set(ruled_out_in(context.message, item.choices)):
+    if not set(named_in(refused, item.choices)) - set(ruled_out_in(context.message, item.choices)):
         return None
     choices = _forms(tool, await from_message(entry, staff, context), item, item.choices)
     return ToolResult(say("catalog.which_choice"), choices=choices, asks=True)
@@ -158,9 +158,7 @@ def _choice_in(context: ToolContext, entry: Entry, field: RequestField) -> str |
     liked = [choice for choice, fact in said if not fact.topic.startswith(AVOIDS)]
     refused = {choice for choice, _ in said} - {*liked}
     refused |= {*ruled_out_in(context.message, field.choices)}
-    refused |= {
-        c for one in (*mentions.refused, *mentions.doubted) for c in named_in(one, field.choices)
-    }
+    refused |= {c for one in mentions.refused for c in named_in(one, field.choices)}
     others = field.choices if field.default in refused else []
     return next((choice for choice in (*liked, *others) if choice not in refused), None)
 

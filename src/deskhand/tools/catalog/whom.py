@@ -22,6 +22,11 @@ def person_named(context: ToolContext) -> Person | Stranger | None:
     return about if is_named else Stranger(logins[0])
 
 
+def is_no_name(words: str) -> bool:
+    """Several words, as in "the new intern", may still tell a technician who is meant."""
+    return len(words.split()) == 1 and not name_in(words)
+
+
 def newcomer_in(context: ToolContext) -> str:
     """Of several people, the newcomer is the one whom the directory doesn't have."""
     about = person_named(context)

@@ -102,14 +102,18 @@ async function* events(response) {
   const reader = response.body.pipeThrough(new TextDecoderStream()).getReader();
   let unfinished = "";
   let name = "";
-  for (;;) {
-    const { value, done } = await reader.read().catch(() => ({ done: true }));
-    if (done) return;
-    const lines = (unfinished + value).split("\n");
-    unfinished = lines.pop();
-    for (const line of lines) {
-      if (line.startsWith("event:")) name = line.slice("event:".length).trim();
-      if (line.startsWith("data:")) yield [name, JSON.parse(line.slice("data:".length))];
+  try {
+    for (;;) {
+      const { value, done } = await reader.read().catch(() => ({ done: true }));
+      if (done) return;
+      const lines = (unfinished + value).split("\n");
+      unfinished = lines.pop();
+      for (const line of lines) {
+        if (line.startsWith("event:")) name = line.slice("event:".length).trim();
+        if (line.startsWith("data:")) yield [name, JSON.parse(line.slice("data:".length))];
+      }
     }
+  } finally {
+    reader.cancel().catch(() => {});
   }
 }

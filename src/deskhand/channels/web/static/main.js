@@ -190,9 +190,12 @@ async function comeBack() {
 }
 
 async function keepUpToDate() {
-  for (;;) {
+  for (let wasAway = false; ; ) {
     const waits = !document.hidden;
     const wentWell = await reporting(isSignedOut ? comeBack : refresh)({ waits });
+    // A server that died took its turns with it.
+    if (wentWell && wasAway) current?.answer();
+    wasAway = !wentWell;
     await pause(wentWell ? BETWEEN_WAITS_MS : RETRY_MS);
     if (document.hidden) await Promise.race([pause(HIDDEN_POLL_MS), shownAgain()]);
   }

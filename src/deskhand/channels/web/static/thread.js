@@ -2,7 +2,7 @@
 // by looking at another.
 
 import { actionCard, actionStub, isSettled } from "./action.js";
-import { askForReply, call, postForReply, postOnce, replyIn, upload } from "./api.js";
+import { askForReply, call, postForReply, replyIn, upload } from "./api.js";
 import { announce, el, prose } from "./dom.js";
 import { draftMessage, failureMessage, replyMessage, userMessage } from "./message.js";
 import { secretCard } from "./secret.js";
@@ -45,13 +45,12 @@ export class Thread {
 
   /** Resolves once it is stored, and goes on to have it answered. */
   async post(content, key) {
-    // Behind another message, its reply would keep one of the browser's few connections waiting.
-    const [message, stream] = this.isAnswering || this.#unanswered()
-      ? [await postOnce(`${this.path}/messages`, { content }, key)]
-      : await postForReply(`${this.path}/agent-replies`, content, key);
+    const [message, stream] = await postForReply(`${this.path}/agent-replies`, content, key);
     this.#page.reveal(this.#put({ ...message, files: this.#uploaded.splice(0) }));
     this.#page.posted();
-    this.answer(stream);
+    // The server answers it all the same, and a browser has few connections to keep waiting.
+    if (this.isAnswering) stream.return();
+    else this.answer(stream);
   }
 
   /** Fetch what is new, and the present state of each action that could still change. */
@@ -71,7 +70,7 @@ export class Thread {
     return this.#syncing;
   }
 
-  /** Have each unanswered message answered, oldest first. `begun` is the reply to the first. */
+  /** Have each unanswered message answered, oldest first. `begun` is a reply on its way. */
   async answer(begun) {
     if (this.isAnswering || !this.#unanswered()) return;
     this.#setAnswering(true);

@@ -19,7 +19,7 @@ from deskhand.understanding.clauses import clauses_of
 from deskhand.understanding.tagger import Tagger, Tags
 
 _MARKS = {"wanted": "[]", "refused": "~~", "signature": "{}"}
-_MARKED_FROM, _MAY_BELONG = 0.5, 0.25
+_MARKED_FROM, _MAY_BELONG = 0.5, 0.4
 _MAY_BE_REFUSED = 0.25
 _LOOKS_BACK = 4
 """In "don't want an iPhone", what refuses it is that many words before it."""
@@ -50,7 +50,7 @@ class Items:
             start, end = tags.words[run[0]].start(), tags.words[run[-1]].end()
             wanted[run], wish = 0, wish[:start] + " " * (end - start) + wish[end:]
         left = replace(tags, scores={"wanted": wanted})
-        thing = left.whole_part("wanted", _MARKED_FROM, _MAY_BELONG)
+        thing = left.surest_part("wanted", _MARKED_FROM, _MAY_BELONG)
         return Item(
             thing="" if _has_rival(thing, left) else thing,
             wish=wish,

@@ -37,11 +37,12 @@ class Tags:
         """The stretch of words that is most clearly of this kind, if any is."""
         return self.text_of(*stretch) if (stretch := self._stretch(kind, bar)) else ""
 
-    def whole_part(self, kind: str, bar: float, may_be: float) -> str:
+    def surest_part(self, kind: str, bar: float, may_be: float) -> str:
         """With the doubtful words after it: cut short, a "laptop bag" would be a laptop."""
-        if not (stretch := self._stretch(kind, bar)):
+        if not (runs := self.runs(kind, bar)):
             return ""
-        return self.text_of(stretch[0], self._last_in_doubt(kind, stretch[1], may_be))
+        run = max(runs, key=lambda run: self.scores[kind][run].max())
+        return self.text_of(run[0], self._last_in_doubt(kind, run[-1], may_be))
 
     def runs(self, kind: str, bar: float) -> list[list[int]]:
         """The places of the words in each stretch of this kind."""

@@ -174,11 +174,10 @@ def _for_length(question: Question, bars: tuple[float, float]) -> float:
 
 
 def _bar(question: Question, best: Candidate, *, was_read: bool) -> float:
-    # The topic alone is little reason to quote, as after "that didn't help".
-    is_only_on_topic = question.earlier and not question.share_in(best.terms)
     is_on_a_rival = agreement(question.identifiers, best.identifiers) is Agreement.OTHER
     says_nothing_new = best.is_given and not question.share_in(best.own_terms)
     if is_on_a_rival or says_nothing_new:
         return inf
     bar = _for_length(question, _SURE)
-    return bar + _CAUTION * (1 - bar) if is_only_on_topic or not was_read else bar
+    # Any passage on its topic scores well for a follow-up. Below this bar, half don't answer.
+    return bar + _CAUTION * (1 - bar) if question.earlier or not was_read else bar

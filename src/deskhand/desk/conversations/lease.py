@@ -19,7 +19,8 @@ from deskhand.store.leases import SPAN, kept
 from deskhand.store.messages import StoredMessage
 from deskhand.store.turns import PastTurn
 
-RETRY_SECONDS = 0.05
+_FIRST_PAUSE_SECONDS, _LONGEST_PAUSE_SECONDS = 0.05, 0.5
+"""Each try takes the database's writer, and the turn ahead may wait long for a model."""
 
 
 class NothingToAnswerError(ConflictError):
@@ -76,8 +77,10 @@ def take(
 async def wait_for(
     database: Database, owner_id: str, conversation_id: str, history: int, through: int = LAST_ID
 ) -> Lease:
+    pause = _FIRST_PAUSE_SECONDS
     while not (lease := await database.write(take, owner_id, conversation_id, history, through)):
-        await asyncio.sleep(RETRY_SECONDS)
+        await asyncio.sleep(pause)
+        pause = min(1.5 * pause, _LONGEST_PAUSE_SECONDS)
     return lease
 
 

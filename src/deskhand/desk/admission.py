@@ -63,9 +63,10 @@ class Admission:
             await asyncio.wait([place], timeout=min(patience, _MOMENT_SECONDS))
             if place.done() or await self._triage.any_is_urgent(texts):
                 return
-            await asyncio.wait([place], timeout=max(deadline - time.monotonic(), 0))
-            if place.done():
-                return
+            if (left := deadline - time.monotonic()) > 0:
+                await asyncio.wait([place], timeout=left)
+                if place.done():
+                    return
         finally:
             place.cancel()
         self._note_refusal()

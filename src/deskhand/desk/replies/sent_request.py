@@ -50,7 +50,8 @@ def _takes_back(card: ActionView, request: Request) -> bool:
     may_withdraw = request.chances.get(_WITHDRAW, 0) >= _MAY_WITHDRAW_FROM
     if name == FORGET or (may_withdraw and name in (None, card.tool)):
         asked_for = " ".join(map(str, [card.title, *card.arguments.values()]))
-        return bool(named_in(request.mentions.thing, ["", asked_for]))
+        things = " ".join([request.mentions.thing, *request.mentions.refused])
+        return bool(named_in(things, ["", asked_for]))
     return name == NO
 
 

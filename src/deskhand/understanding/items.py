@@ -5,18 +5,17 @@ for, what is refused, and a job title. This one learns from orders alone.
 """
 
 import re
-import tomllib
 from collections.abc import Iterator
 from dataclasses import replace
-from importlib.resources import files
 from random import Random
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from deskhand.core.examples import marked_examples
 from deskhand.core.reading import ACCESS, HARDWARE, SOFTWARE
 from deskhand.understanding.cache import Cache
 from deskhand.understanding.clauses import clauses_of
 from deskhand.understanding.tagger import Tagger, Tags
+from deskhand.understanding.written import written_in
 
 _MARKS = {"wanted": "[]", "refused": "~~", "signature": "{}"}
 _MARKED_FROM, _MAY_BELONG = 0.5, 0.4
@@ -71,11 +70,11 @@ def _with_line_ends(text: str) -> str:
 
 
 def _orders() -> Iterator[str]:
-    written, random = _read("items.toml"), Random(0)
+    written, random = written_in("items.toml"), Random(0)
     fillers, gaps = written["fillers"], re.compile("|".join(_IN_RECIPIENTS))
     naming_people = [
         gaps.sub(lambda gap: _IN_RECIPIENTS[gap[0]], order)
-        for order in _read("recipients.toml")["orders"]
+        for order in written_in("recipients.toml")["orders"]
         if set(gaps.findall(order)) - {"WHO"}
     ]
     own = [order for name, times in _TIMES_EACH.items() for order in written[name] * times]
@@ -84,7 +83,3 @@ def _orders() -> Iterator[str]:
         yield re.sub("|".join(fillers), lambda gap: random.choice(fillers[gap[0]]), order + ending)
     for kind in ACCESS, SOFTWARE, HARDWARE:
         yield from marked_examples()[kind]
-
-
-def _read(name: str) -> dict[str, Any]:
-    return tomllib.loads(files(__package__).joinpath(name).read_text("utf-8"))

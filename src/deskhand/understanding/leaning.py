@@ -1,12 +1,10 @@
 """Tells a message that needs what came before it from one that stands alone."""
 
-import tomllib
-from importlib.resources import files
-
 from deskhand.core.examples import examples_for
 from deskhand.core.reading import QUESTION, TROUBLE
 from deskhand.understanding.cache import Cache
 from deskhand.understanding.classifier import Classifier
+from deskhand.understanding.written import written_in
 
 _FOLLOW_UPS = ("knowledge_follow_up", "data_follow_up")
 _WORDING = 4
@@ -18,7 +16,7 @@ class Leaning:
     """Building one trains it."""
 
     def __init__(self, cache: Cache) -> None:
-        own = tomllib.loads(files(__package__).joinpath("leaning.toml").read_text("utf-8"))
+        own = written_in("leaning.toml")
         alone = examples_for(QUESTION, "data", TROUBLE)[::2] + examples_for("stands_alone")
         examples = {
             "leans": examples_for(*_FOLLOW_UPS) + own["leans"],

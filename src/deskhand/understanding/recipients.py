@@ -6,10 +6,8 @@ place counts: "Visio for Ann" is not "Visio to draw plans for Ann".
 """
 
 import re
-import tomllib
 from collections.abc import Iterator
 from dataclasses import replace
-from importlib.resources import files
 from itertools import cycle, islice
 from typing import NamedTuple
 
@@ -20,6 +18,7 @@ from deskhand.understanding.classifier import Classifier
 from deskhand.understanding.items import Items
 from deskhand.understanding.names import affirmed, name_in, words_in
 from deskhand.understanding.tagger import Tagger, Tags
+from deskhand.understanding.written import written_in
 
 _ASKED_ABOUT, _ANOTHER, _THING = "Alex", "Sam", "gadget"
 _MAY_BE_A_NAME, _LIKELY_A_NAME, _A_THING = 0.02, 0.3, 0.5
@@ -88,7 +87,7 @@ def _names_in(tags: Tags) -> Iterator[tuple[list[int], list[int]]]:
 
 
 def _orders() -> Iterator[str]:
-    written = tomllib.loads(files(__package__).joinpath("recipients.toml").read_text("utf-8"))
+    written = written_in("recipients.toml")
     fillers = {gap: cycle(own) for gap, own in written["fillers"].items()}
     for order in written["orders"] * _TIMES_EACH:
         yield re.sub("|".join(fillers), lambda gap: next(fillers[gap[0]]), order)

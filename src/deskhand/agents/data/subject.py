@@ -2,7 +2,8 @@
 
 from collections.abc import Sequence
 
-_POINTING = ("pointing", "earlier_rows")
+from deskhand.agents.data.words import POINTING
+
 _ALSO_POINTING = ("its", "their", "there")
 """They are filler in a question that stands alone, as in "staff and their offices"."""
 
@@ -17,7 +18,7 @@ def lacks_subject(said: Sequence[tuple[str, str]], *, leans: bool) -> bool:
         return True
     roles = [role for _, role in said]
     return leans and any(
-        (role in _POINTING or word in _ALSO_POINTING)
+        (role in POINTING or word in _ALSO_POINTING)
         and not (word == "there" and "verb" in roles[max(at - 1, 0) : at + 2])
         for at, (word, role) in enumerate(said)
     )

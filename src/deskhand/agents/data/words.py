@@ -90,6 +90,7 @@ def roles_in(text: str) -> list[tuple[str, str]]:
 
 
 RANKING = ("most", "fewest", "top", "bottom", "highest", "lowest", "slowest", "fastest", "ranked")
+POINTING = ("pointing", "earlier_rows")
 IDLE = ("filler", "verb", "pointing", "earlier_rows", "list", "which", "by", "breakdown", "and")
 """The roles that choose no figure and no rows."""
 

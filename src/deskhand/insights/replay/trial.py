@@ -9,7 +9,7 @@ from typing import Literal
 
 from deskhand.core.embedding import Embedder
 from deskhand.core.people import Caller
-from deskhand.core.reading import DESK, EMERGENCY, QUESTION, Request
+from deskhand.core.reading import DESK, EMERGENCY, FORGET, QUESTION, RECALL, REMEMBER, Request
 from deskhand.core.reply import OFFER_PERSON, OFFER_TICKET
 from deskhand.core.role import Role
 from deskhand.core.tool import Tool
@@ -27,7 +27,7 @@ Reason = Literal["no_article", "taken_for_ticket", "other_agent"]
 
 _LEADS_TO_PERSON = (OFFER_TICKET.intent, OFFER_PERSON.intent)
 # "I forgot my badge" may sound like one of these, but nobody files a ticket for them.
-_CONVERSATIONAL = ("recall_facts", "remember_fact", "forget_fact")
+_CONVERSATIONAL = (RECALL, REMEMBER, FORGET)
 
 
 @dataclass(frozen=True)

@@ -13,7 +13,7 @@ from deskhand.agents.data.query.sentence import Doubt, Picks, Sentence
 from deskhand.agents.data.query.shape import Closeness, Fit, Found, Shape, shape_of
 from deskhand.agents.data.query.terms import Term, terms_in
 from deskhand.agents.data.vectors import similarities
-from deskhand.agents.data.words import Phrase, roles_in, stems, words_in
+from deskhand.agents.data.words import POINTING, Phrase, roles_in, stems, words_in
 from deskhand.core.catalog import Catalog
 from deskhand.core.embedding import Embedder
 
@@ -63,7 +63,7 @@ class QueryReader:
         if shape is None or self.earlier is None or not self.earlier.fits(shape.field):
             return None
         said = roles_in(self.text)
-        points = any(role in ("pointing", "earlier_rows") for _, role in said)
+        points = any(role in POINTING for _, role in said)
         points = points or said[0][0] in ("what about", "how about")
         continued = self._read(shape, self.earlier)
         is_own = fresh and not fresh[0].unplaced and fresh[0].asks_for_figure
